@@ -1,0 +1,46 @@
+# Every path is relative, so the project may live in a folder with spaces.
+BIN := .venv/bin
+PYTEST := $(BIN)/python -m pytest -n 2
+BUILD_LESSONS := $(BIN)/python -m ascend_sim.teaching.lessons
+
+# The plug-in sanitises outputs by the build's own rules and checks quoted numbers; loadscope keeps a notebook whole.
+NBVAL := --nbval --nbval-current-env --dist loadscope -p ascend_sim.teaching.lessons.nbval_plugin
+
+# The learner's own copy of the course, options for JupyterLab, and the lessons to build (default: all).
+COURSE ?= my-course
+LAB_ARGS ?=
+LESSONS ?=
+
+.PHONY: lab test lint test-lessons test-code lessons bench venv venv-dev
+.NOTPARALLEL:
+
+lab: venv
+	@$(BIN)/ascend-sim doctor
+	@$(BIN)/ascend-sim lab "$(COURSE)" $(if $(LAB_ARGS),-- $(LAB_ARGS))
+
+test: lint test-code test-lessons
+
+lint: venv-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+test-code: venv-dev
+	$(PYTEST)
+
+test-lessons: venv-dev
+	$(BUILD_LESSONS) --check
+	$(PYTEST) $(NBVAL) notebooks $(wildcard grading)
+
+lessons: venv-dev
+	$(BUILD_LESSONS) $(LESSONS)
+
+bench: venv-dev
+	@set -e; for script in benchmarks/[!_]*.py; do echo "== $$script"; $(BIN)/python "$$script"; done
+
+venv:
+	@sh scripts/setup-venv.sh
+
+venv-dev:
+	@sh scripts/setup-venv.sh dev
