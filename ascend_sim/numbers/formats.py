@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -121,10 +122,17 @@ _HIFLOAT8_MIDPOINTS = np.convolve(HIFLOAT8_VALUES[_HIFLOAT8_ASCENDING], [0.5, 0.
 HIFLOAT8_VALUES[[0x6F, 0xEF, 0x80]] = np.inf, -np.inf, np.nan
 
 
-def encode_hifloat8(floats: Array) -> Array:
-    """Nearest, with ties away from zero: the chip has no ties-to-even for this format."""
+@cache
+def _hifloat8_by_top_bits() -> Array:
+    floats = (np.arange(1 << 16, dtype=np.uint32) << 16).view(np.float32)
     codes = _HIFLOAT8_ASCENDING[np.searchsorted(_HIFLOAT8_MIDPOINTS, np.abs(floats), "right")]
     return np.where(np.isnan(floats), 0x80, codes | ((floats < 0) & (codes > 0)) << 7).astype(np.uint8)
+
+
+def encode_hifloat8(floats: Array) -> Array:
+    """Nearest, with ties away from zero: the chip has no ties-to-even for this format."""
+    codes = _hifloat8_by_top_bits().take(floats.view(np.uint32) >> 16, mode="wrap")
+    return np.where(np.isnan(floats), np.uint8(0x80), codes)  # a NaN's top bits can look like infinity
 
 
 def complex_parts(stored: Array, part: np.dtype[Any]) -> Array:

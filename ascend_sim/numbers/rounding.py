@@ -9,7 +9,7 @@ import numpy as np
 from ascend_sim.numbers import formats
 from ascend_sim.numbers.float16 import narrow, widen
 from ascend_sim.numbers.formats import Array, Grid
-from ascend_sim.numbers.types import BOOL, DOUBLE, FLOAT, FP8_E8M0, HALF, HIFLOAT8, VOID, NumberType
+from ascend_sim.numbers.types import BFLOAT16, BOOL, DOUBLE, FLOAT, FP8_E8M0, HALF, HIFLOAT8, VOID, NumberType
 
 __all__ = ["RoundMode", "convert", "narrow", "round_to_integer", "widen"]
 
@@ -70,6 +70,11 @@ def convert(
     Where the chip has one behaviour, `saturate` is ignored: float (and, we infer, double) never saturates, while
     fp4 and a widened integer always do. fp8_e8m0 keeps only the exponent, in every mode.
     """
+    if mode <= RoundMode.CAST_RINT and values.dtype == source.storage:  # the commonest casts by far
+        if target is FLOAT and source in (HALF, BFLOAT16):
+            return source.decode(values)
+        if source is FLOAT and target in (HALF, BFLOAT16) and not saturate:
+            return target.encode(values)
     if VOID in (source, target) or (source.part is None) != (target.part is None):
         raise ValueError(f"there is no conversion from {source} to {target}")
     if mode == RoundMode.CAST_HYBRID and (target is not HIFLOAT8 or source not in (HALF, FLOAT)):
@@ -118,11 +123,15 @@ def _convert(
         values = round_to_integer(values, mode)
     elif mode == RoundMode.CAST_HYBRID:
         values = _round_hybrid(values, stored, source, target.grid)
-    elif mode > RoundMode.CAST_RINT or target is HIFLOAT8:
+    elif mode not in _modes_of_encode(target):
         values = _round_to_grid(values, target.grid, mode)
     if saturate and target.size < 4:
         values = _saturated(values, target.largest, keep_nan)
     return target.encode(values)
+
+
+def _modes_of_encode(target: NumberType) -> tuple[RoundMode, ...]:
+    return (RoundMode.CAST_ROUND,) if target is HIFLOAT8 else (RoundMode.CAST_NONE, RoundMode.CAST_RINT)
 
 
 def _float_to_integer(whole: Array, target: NumberType, saturate: bool) -> Array:

@@ -153,7 +153,7 @@ def _fp4(name: str, table: Array, mantissa_bits: int) -> NumberType:
 
 
 def _grid(storage: DTypeLike) -> Grid:
-    info = ml_dtypes.finfo(np.dtype(storage))
+    info = ml_dtypes.finfo(np.dtype(storage))  # type: ignore[no-untyped-call, unused-ignore]
     return Grid(info.nmant, info.minexp, float(info.max))
 
 
