@@ -47,12 +47,7 @@ def execute(draft: Draft) -> NotebookNode:
     """The draft's notebook with raw outputs, and the values that its prose quotes."""
     notebook = deepcopy(draft.notebook)
     client = NotebookClient(notebook, timeout=CELL_TIMEOUT_SECONDS, record_timing=False, store_widget_state=False)
-    # With no folders to search, `python3` can only mean this Python.
-    client.km = AsyncKernelManager(kernel_name="python3", kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
-    with (
-        scratch_course(draft.lesson.root, draft.lesson.notebook) as folder,
-        client.setup_kernel(cwd=str(folder), env=os.environ | lesson_environment()),
-    ):
+    with scratch_course(draft.lesson.root, draft.lesson.notebook) as folder, _kernel(client, folder):
         for index, cell in enumerate(notebook.cells):
             if is_runnable(cell):
                 with draft.lesson.blame(draft.lines[cell.id]):
@@ -76,6 +71,15 @@ def check_raises(cell: NotebookNode) -> None:
         raise LessonError("the cell is expected to raise, but did not")
     elif expected not in text:
         raise LessonError(f"the cell is expected to raise `{expected}`, but raised\n{text}")
+
+
+@contextmanager
+def _kernel(client: NotebookClient, folder: Path) -> Iterator[None]:
+    specs = KernelSpecManager(kernel_dirs=[])  # with no folders to search, `python3` can only mean this Python
+    with TemporaryDirectory() as sockets:
+        client.km = AsyncKernelManager(kernel_spec_manager=specs, transport="ipc", ip=f"{sockets}/kernel")
+        with client.setup_kernel(cwd=str(folder), env=os.environ | lesson_environment()):
+            yield
 
 
 def _run_cell(client: NotebookClient, cell: NotebookNode, index: int) -> None:
