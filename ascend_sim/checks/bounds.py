@@ -1,0 +1,110 @@
+"""Is a footprint aligned, and inside the buffer or allocation that it starts from?"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from ascend_sim.checks.accesses import Access
+from ascend_sim.chips import Chip, Space
+from ascend_sim.chips.parts import ALIGNMENT
+from ascend_sim.findings import Finding, Severity
+from ascend_sim.instructions import Site
+from ascend_sim.instructions.footprints import first_overlap
+
+
+@dataclass(frozen=True)
+class Buffer:
+    """On-chip memory that the kernel has set aside."""
+
+    space: Space
+    start: int
+    end: int
+    site: Site
+    kind: Literal["array", "tensor", "buffer", "pool"]
+    number: int = 0  # What the program knows an array, a queue's buffer or a pool by.
+    pool: int = 0  # That it was cut from; 0 is the TPipe.
+    name: str = ""  # Of an array.
+
+
+def misaligned(access: Access) -> Finding | None:
+    operand = access.footprint.operand
+    alignment = access.footprint.align or ALIGNMENT[operand.space]
+    excess = operand.address % alignment
+    if not excess:
+        return None
+    below = operand.address - excess
+    return Finding(
+        "misaligned",
+        "error",
+        f"{access.site.api} needs `{access.name}` to start at a multiple of {alignment} bytes",
+        [access.site.mark(f"starts at {operand.space.name} byte {operand.address}, {excess} past a multiple", operand)],
+        why=f"this instruction addresses {operand.space.name} in whole blocks of {alignment} bytes",
+        on_chip="the core faults (error 507015)",
+        help=f"start at byte {below} or {below + alignment}: "
+        f"offsets must be multiples of {alignment * 8 // operand.type.bits} `{operand.type.name}` elements",
+    )
+
+
+def outside_memory(access: Access, chip: Chip) -> Finding | None:
+    operand = access.footprint.operand
+    low, high = (operand.address + bound for bound in access.footprint.span)
+    capacity = chip.capacity[operand.space]
+    if low >= 0 and high <= capacity:
+        return None
+    return Finding(
+        "out-of-bounds",
+        "error",
+        f"{access.site.api} {access.verb} outside {operand.space.name}, which has {capacity} bytes on {chip.arch}",
+        [access.mark(f": bytes {low} to {high}")],
+        on_chip="the core faults (error 507015)",
+        help="check the count, the strides and their units",
+    )
+
+
+def outside_buffer(access: Access, buffers: Iterable[Buffer]) -> Finding | None:
+    operand = access.footprint.operand
+    low, high = (operand.address + bound for bound in access.footprint.span)
+    nearby = [buffer for buffer in buffers if buffer.space is operand.space]
+    if operand.buffer:
+        start, end = operand.buffer
+        home = next((buffer for buffer in nearby if (buffer.start, buffer.end) == operand.buffer), None)
+    else:
+        # A pointer belongs to the largest buffer that it points into: slices of it are fair game.
+        holders = [buffer for buffer in nearby if buffer.start <= operand.address < buffer.end]
+        if not holders:
+            return None
+        home = max(holders, key=lambda buffer: buffer.end)
+        start, end = home.start, home.end
+    if start <= low and high <= end:
+        return None
+
+    victims = (
+        buffer
+        for buffer in nearby
+        if (buffer.end <= start or buffer.start >= end)
+        and first_overlap(access.footprint.runs, (np.array([buffer.start]), np.array([buffer.end])), -operand.address)
+    )
+    victim = next(victims, None)
+    severity: Severity = "error" if victim else "warning"
+    locations = [access.mark(f", which needs {high - start} bytes" if high > end else "")]
+    if home:
+        locations.append(home.site.mark(f"the buffer has {end - start} bytes"))
+    if victim:
+        locations.append(victim.site.mark(f"the overrun reaches this buffer, at byte {victim.start}"))
+    name = home.name if home and home.name else access.name
+    side = f"{high - end} bytes past the end" if high > end else f"{start - low} bytes before the start"
+    in_elements = (end - start) * operand.type.size >= high - start and home and home.kind == "buffer"
+    return Finding(
+        "out-of-bounds",
+        severity,
+        f"{access.site.api} {access.verb} {side} of the {end - start}-byte buffer of `{name}`",
+        locations,
+        why="nothing guards the border between buffers: they lie back to back in one memory",
+        on_chip="no error, and "
+        + ("the neighbour's data is mixed in" if victim else "it works until a buffer is put there"),
+        help="`InitBuffer` takes bytes, not elements: multiply by `sizeof`, or check the count"
+        if in_elements
+        else "check the count and offset against the buffer's size",
+    )

@@ -1,0 +1,110 @@
+"""Finds races in GM, within and across cores.
+
+Most accesses to GM share no byte with any write. So they are only logged as they happen,
+NumPy finds the few that overlap, and clocks are compared for those alone.
+"""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from ascend_sim.checks.accesses import Access, compiler_orders
+from ascend_sim.checks.clocks import Clock, History
+from ascend_sim.instructions import Array
+
+Entry = tuple[Access, int, History, Clock, Clock]  # What, at which address, by whom, what it knew, its stamp.
+Place = tuple[Hashable, int]  # A footprint's pattern, and its address.
+
+
+class Race(NamedTuple):
+    earlier: Entry
+    later: Entry
+
+
+class AccessLog:
+    """One launch's accesses to one allocation, in the order in which they started."""
+
+    def __init__(self) -> None:
+        self.entries: list[Entry] = []
+        self.written = False
+        self._checked = 0
+
+    @property
+    def due(self) -> bool:
+        """Checking when the log has doubled keeps both time and memory in line with the work."""
+        return len(self.entries) > 2 * self._checked + 100_000
+
+    def races(self) -> Iterator[Race]:
+        """The races of the entries since the last `compact`."""
+        if self.written:
+            yield from self._check()
+
+    def compact(self) -> None:
+        """After a check, keep only what a later access could still race with."""
+        latest = {entry[:3]: position for position, entry in enumerate(self.entries)}
+        self.entries[:] = [self.entries[position] for position in sorted(latest.values())]
+        self._checked = len(self.entries)
+
+    def _check(self) -> Iterator[Race]:
+        numbers: dict[Place, int] = {}
+        places = [numbers.setdefault((entry[0].footprint.pattern, entry[1]), len(numbers)) for entry in self.entries]
+        written = np.zeros(len(numbers), bool)
+        written[[place for place, entry in zip(places, self.entries, strict=True) if entry[0].writes]] = True
+        neighbours = _overlapping(list(numbers), written)
+        busy = (np.bincount(places) > 1) & written
+        busy[list(neighbours)] = True
+
+        # For each place and each way to use it, the latest entry of every pipe of every core.
+        latest: defaultdict[tuple[int, bool, bool], dict[Hashable, Entry]] = defaultdict(dict)
+        for position in np.flatnonzero(busy[places]).tolist():
+            place, entry = places[position], self.entries[position]
+            access, _, core, clock, _ = entry
+            if position >= self._checked:
+                rivals = _RIVALS[access.writes, access.atomic]
+                for near in (place, *neighbours.get(place, ())):
+                    for earlier in filter(None, (latest.get((near, *use)) for use in rivals)):
+                        for key, old in list(earlier.items()):
+                            excused = old[2] is core and compiler_orders(old[0], access)
+                            if not excused and not core.sees(clock, old[2], old[4]):
+                                del earlier[key]  # Reported once, or n racing cores would cost n squared.
+                                yield Race(old, entry)
+            latest[place, access.writes, access.atomic][core, access.pipe] = entry
+
+
+_READ, _WRITE, _ATOMIC = (False, False), (True, False), (True, True)
+_RIVALS = {_READ: (_WRITE, _ATOMIC), _WRITE: (_READ, _WRITE, _ATOMIC), _ATOMIC: (_READ, _WRITE)}
+
+
+def _overlapping(places: list[Place], written: Array) -> dict[int, list[int]]:
+    """For each place, the others that share a byte with it, where one of the two is written."""
+    by_pattern = defaultdict(list)
+    for number, (pattern, address) in enumerate(places):
+        by_pattern[pattern].append((number, address))
+    columns = []
+    for pattern, members in by_pattern.items():
+        assert isinstance(pattern, tuple)
+        numbers, addresses = np.array(members).T
+        starts, ends = ((addresses[:, None] + np.frombuffer(bounds, np.int64)).ravel() for bounds in pattern)
+        columns.append(np.stack([starts, ends, numbers.repeat(len(starts) // len(numbers))]))
+    runs = np.concatenate(columns, axis=1)
+    runs = runs[:, np.argsort(runs[0], kind="stable")]
+    writes, reads = runs[:, written[runs[2]]], runs[:, ~written[runs[2]]]
+
+    neighbours = defaultdict(list)
+    first, second = np.concatenate([_starting_inside(writes, runs), _starting_inside(reads, writes)], axis=1)
+    pairs = (np.minimum(first, second) * len(places) + np.maximum(first, second))[first != second]
+    for pair in np.unique(pairs).tolist():
+        one, other = divmod(pair, len(places))
+        neighbours[one].append(other)
+        neighbours[other].append(one)
+    return neighbours
+
+
+def _starting_inside(outer: Array, inner: Array) -> Array:
+    """The owners of each pair of runs in which the inner one starts within the outer one."""
+    low, high = np.searchsorted(inner[0], outer[:2])
+    counts = high - low
+    chosen = np.arange(counts.sum()) + (low - (counts.cumsum() - counts)).repeat(counts)
+    return np.stack([outer[2].repeat(counts), inner[2][chosen]])

@@ -1,0 +1,65 @@
+"""Says what a race is, in the learner's own names."""
+
+from ascend_sim.checks.accesses import Access
+from ascend_sim.chips import Pipe
+from ascend_sim.findings import Finding
+
+
+def within_core(earlier: Access, later: Access, queue_help: str = "") -> Finding:
+    source, target = earlier.pipe.name, later.pipe.name
+    pointers = not later.footprint.operand.is_tensor and not earlier.footprint.operand.is_tensor
+    between = f"between lines {earlier.site.line} and {later.site.line}"
+    if earlier.site.line >= later.site.line:
+        between = f"after line {earlier.site.line}, before line {later.site.line} runs again"
+    if earlier.pipe is later.pipe:
+        why = f"pipe {source} starts its instructions in order, but they may overlap and finish in any order"
+        fix = f"`asc_sync_pipe(PIPE_{source})`" if pointers else f"`PipeBarrier<PIPE_{source}>()`"
+    else:
+        why = f"pipes run side by side, and nothing makes {target} wait for {source} here"
+        fix = f"`SetFlag<HardEvent::{source}_{target}>(id)` and its `WaitFlag`"
+        if pointers:
+            fix = f"`asc_sync_notify(PIPE_{source}, PIPE_{target}, id)` and its `asc_sync_wait` (or `asc_sync()`)"
+        if Pipe.S in (earlier.pipe, later.pipe):
+            why += "; the compiler adds that wait only for tensor calls on a vector core"
+    return Finding(
+        "race",
+        "error",
+        _headline(earlier, later),
+        [later.mark(" without waiting"), earlier.mark()],
+        why=why,
+        on_chip=_consequence(earlier, later),
+        help=queue_help or f"add {fix} {between}",
+        late=list(earlier.site.stack),
+    )
+
+
+def across_cores(earlier: Access, earlier_core: str, later: Access, later_core: str, shared: str) -> Finding:
+    both_write = earlier.writes and later.writes
+    action = "both write" if both_write else "write and read" if earlier.writes else "read and write"
+    return Finding(
+        "race",
+        "error",
+        f"{earlier_core} and {later_core} {action} {shared}",
+        [later.mark(core=later_core), earlier.mark(core=earlier_core)],
+        why="cores run side by side and in no fixed order, and nothing orders these two accesses",
+        on_chip=_consequence(earlier, later),
+        help="give each core its own part of GM (offset by the block index), "
+        + ("or combine their results with an atomic copy" if both_write else "or synchronise the cores in between"),
+        late=list(earlier.site.stack),
+    )
+
+
+def _headline(earlier: Access, later: Access) -> str:
+    first, second, name = earlier.site.api, later.site.api, f"`{later.name}`"
+    if not later.writes:
+        return f"{second} may read {name} before {first} has written it"
+    if earlier.writes:
+        return f"{second} may write {name} before {first} has finished writing it"
+    return f"{second} may overwrite {name} while {first} is still reading it"
+
+
+def _consequence(earlier: Access, later: Access) -> str:
+    if earlier.writes and later.writes:
+        return "no error, and either write may be the one that stays"
+    seen = "old data" if earlier.writes else "data that was meant for later"
+    return f"no error, and the result is sometimes computed from {seen}"

@@ -1,0 +1,87 @@
+"""The two chips. Figures are the vendor's unless marked as inferred."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from ascend_sim.chips.parts import Pipe, Space, Unit
+
+KB = 1024
+
+
+@dataclass(frozen=True, eq=False)
+class Chip:
+    """One architecture, with the core counts and clock of its reference part."""
+
+    arch: str
+    soc: str
+    cores: Mapping[Unit, int]
+    ghz: float
+    hbm_bytes_per_ns: float
+    capacity: Mapping[Space, int]
+    usable_ub: int
+    vector_in_order: bool
+    cube_flag_pairs: frozenset[frozenset[Pipe]] | None  # None: the vendor lists no restriction.
+
+    @property
+    def number(self) -> int:
+        """The value of `__NPU_ARCH__`."""
+        return int(self.arch.removeprefix("dav-"))
+
+
+def _pairs(names: str) -> frozenset[frozenset[Pipe]]:
+    return frozenset(frozenset(Pipe[pipe] for pipe in pair.split("_")) for pair in names.split())
+
+
+DAV_3510 = Chip(
+    arch="dav-3510",
+    soc="Ascend950PR_9589",
+    cores={Unit.AIC: 32, Unit.AIV: 64},
+    ghz=1.65,
+    hbm_bytes_per_ns=1600,
+    capacity={
+        Space.UB: 256 * KB,
+        Space.L1: 512 * KB,
+        Space.L0A: 64 * KB,
+        Space.L0B: 64 * KB,
+        Space.L0C: 256 * KB,
+        Space.BIAS: 4 * KB,
+        Space.FIXBUF: 4 * KB,
+        Space.SSBUF: 3 * KB,
+        Space.SPR: KB,
+    },
+    usable_ub=248 * KB,
+    vector_in_order=True,
+    cube_flag_pairs=None,
+)
+
+DAV_2201 = Chip(
+    arch="dav-2201",
+    soc="Ascend910B1",
+    cores={Unit.AIC: 24, Unit.AIV: 48},
+    ghz=1.85,
+    hbm_bytes_per_ns=1800,
+    capacity={
+        Space.UB: 192 * KB,
+        Space.L1: 512 * KB,
+        Space.L0A: 64 * KB,
+        Space.L0B: 64 * KB,
+        Space.L0C: 128 * KB,
+        Space.BIAS: 1 * KB,
+        Space.FIXBUF: 2 * KB,
+        Space.SSBUF: 0,
+        Space.SPR: KB,
+    },
+    usable_ub=184 * KB - 256,
+    vector_in_order=False,
+    cube_flag_pairs=_pairs("M_MTE1 M_MTE2 M_FIX MTE1_MTE2 MTE1_MTE3 MTE1_FIX MTE2_MTE3 FIX_MTE2 FIX_MTE3"),
+)
+
+CHIPS = {chip.arch: chip for chip in (DAV_3510, DAV_2201)}
+DEFAULT_ARCH = DAV_3510.arch
+
+
+def chip_named(arch: str) -> Chip:
+    """Return the chip that `--npu-arch` names."""
+    if arch not in CHIPS:
+        raise ValueError(f"unknown chip {arch!r}: choose {' or '.join(CHIPS)}")
+    return CHIPS[arch]

@@ -1,0 +1,43 @@
+"""The declaration itself."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ascend_sim.chips import Pipe
+from ascend_sim.instructions import spreads
+from ascend_sim.instructions.footprints import Array, Footprint
+
+
+@dataclass(frozen=True, eq=False)
+class Instruction:
+    """Work for one pipe. It touches no memory itself, so it cannot forget a check.
+
+    `compute` is pure. It gets one array for each of `reads`, and returns what to store in
+    `writes`: one value that broadcasts to the footprint, or a tuple of them if there are several.
+    Masked-off elements hold junk on the way in and are ignored on the way out.
+    """
+
+    pipe: Pipe
+    reads: Sequence[Footprint]
+    writes: Sequence[Footprint]
+    compute: Callable[..., Any] | None  # None: native code has already moved the values.
+    cycles: float  # For which it keeps the pipe busy.
+    latency: float = 0.0  # Further cycles until it is complete.
+    spread: Callable[..., Any] = spreads.elementwise
+    makes_junk: bool = False  # It writes undefined elements even from written ones: always ask `spread`.
+    combine: Callable[[Array, Array], Array] | None = None  # An atomic write: combine(old, new).
+    in_order: bool = False  # The hardware orders it after its pipe's earlier work.
+
+
+@dataclass(frozen=True, eq=False)
+class Deferred:
+    """An instruction whose footprints depend on data, such as a gather.
+
+    When its turn comes, `build` gets the values of `needs`. The instruction that it returns
+    must list `needs` among its own reads.
+    """
+
+    pipe: Pipe
+    needs: Sequence[Footprint]
+    build: Callable[..., Instruction]

@@ -1,0 +1,106 @@
+"""Where in the learner's source a call was made, and what they called its arguments."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from ascend_sim.findings import Location
+from ascend_sim.instructions.operands import Operand
+
+LONGEST_CALL_LINES = 8
+LONGEST_NAME = 48
+
+
+@dataclass(frozen=True)
+class Origin:
+    """The learner's innermost line of a call stack."""
+
+    file: str
+    line: int
+    api: str  # The function of ours that the line calls; empty for a raw load or store.
+    source: Sequence[str] = ()  # The whole file's lines.
+
+
+class Site:
+    """A call stack. Finding its line costs time, so that is put off until somebody asks."""
+
+    def __init__(self, stack: tuple[int, ...], resolve: Callable[[tuple[int, ...]], Origin]) -> None:
+        self.stack = stack
+        self._resolve = resolve
+
+    @cached_property
+    def origin(self) -> Origin:
+        return self._resolve(self.stack)
+
+    @property
+    def line(self) -> int:
+        return self.origin.line
+
+    @property
+    def api(self) -> str:
+        """The call as a message quotes it."""
+        return f"`{self.origin.api}`" if self.origin.api else "a scalar access"
+
+    def name_of(self, operand: Operand) -> str:
+        """The learner's expression for an operand, or else its memory and address."""
+        if span := self._span_of(operand):
+            name = " ".join(self._text[slice(*span)].split())
+            if len(name) <= LONGEST_NAME:
+                return name
+        return f"{operand.space.name}+{operand.address}" if operand.address else operand.space.name
+
+    def argument(self, position: int) -> str:
+        """An argument as the learner wrote it; empty if the line does not show it."""
+        return self._text[slice(*self._arguments[position])] if position < len(self._arguments) else ""
+
+    @property
+    def receiver(self) -> str:
+        """The object whose method is called: `inQ` in `inQ.EnQue(x)`."""
+        return self._method_call[1] if self._method_call else ""
+
+    def mark(self, label: str = "", operand: Operand | None = None) -> Location:
+        """This line for a finding, underlining the operand if it stands on it."""
+        text = self._text.partition("\n")[0]
+        start, end = (operand and self._span_of(operand)) or (0, 0)
+        return Location(self.origin.file, self.line, label, text, start, end - start if end <= len(text) else 0)
+
+    @cached_property
+    def _text(self) -> str:
+        return "\n".join(self.origin.source[max(self.line - 1, 0) :][:LONGEST_CALL_LINES])
+
+    @cached_property
+    def _method_call(self) -> re.Match[str] | None:
+        pattern = rf"(\w+(?:\[[^\]]*\])*)\s*(?:\.|->)\s*(?:template\s+)?{re.escape(self.origin.api)}\b"
+        return re.search(pattern, self._text.partition("\n")[0]) if self.origin.api else None
+
+    def _span_of(self, operand: Operand) -> tuple[int, int] | None:
+        if operand.position is None:
+            return self._scalar_span()
+        return self._arguments[operand.position] if operand.position < len(self._arguments) else None
+
+    def _scalar_span(self) -> tuple[int, int] | None:
+        """`x` in `x.GetValue(i)`, or in `x[i]` if the line subscripts nothing else."""
+        if self._method_call:
+            return self._method_call.span(1)
+        subscripted = list(re.finditer(r"\b\w+(?=\[)", self._text.partition("\n")[0]))
+        unambiguous = not self.origin.api and len({match[0] for match in subscripted}) == 1
+        return subscripted[0].span() if unambiguous else None
+
+    @cached_property
+    def _arguments(self) -> list[tuple[int, int]]:
+        text = self._text
+        call = re.search(rf"\b{re.escape(self.origin.api)}\s*(?:<[^;]*?>\s*)?\(", text)
+        if not self.origin.api or not call or "\n" in text[: call.start()]:
+            return []
+        spans, depth, start = [], 0, call.end()
+        for place in range(start, len(text)):
+            character = text[place]
+            if depth == 0 and character in ",)":
+                argument = text[start:place]
+                spans.append((place - len(argument.lstrip()), start + len(argument.rstrip())))
+                if character == ")":
+                    break
+                start = place + 1
+            depth += (character in "([{") - (character in ")]}")
+        return spans

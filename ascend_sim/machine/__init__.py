@@ -1,0 +1,1 @@
+"""The machine: it does all reading, writing, ordering and timing of instructions."""

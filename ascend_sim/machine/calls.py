@@ -1,0 +1,137 @@
+"""API calls, and the registry of their declarations.
+
+A declaration is a pure function of its arguments, the chip and the core's `State`. It runs
+once for each distinct call, and the machine repeats the steps that it returned. So it can
+afford to check everything and to say clearly what is wrong.
+"""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from ascend_sim.checks.bounds import Buffer
+from ascend_sim.checks.reporter import FaultError
+from ascend_sim.chips import CHIPS, Chip, Pipe, Space, Unit
+from ascend_sim.findings import Finding, Severity
+from ascend_sim.instructions import Deferred, Instruction, Operand, Site
+from ascend_sim.machine.trace import Operation
+
+if TYPE_CHECKING:
+    from ascend_sim.machine.core import Core
+    from ascend_sim.machine.launch import Launch
+
+Action = Callable[["Core"], None]  # Runs on the scalar unit, every time that the call is made.
+Step = Instruction | Deferred | Action
+Steps = Step | Iterable[Step] | None
+Declaration = TypeVar("Declaration", bound=Callable[..., Steps])
+
+DECLARATIONS: dict[str, Callable[..., Steps]] = {}
+
+
+def declares(*names: str) -> Callable[[Declaration], Declaration]:
+    """Register a function of `(call, *arguments)` for `issue(name, arguments...)` in the headers."""
+
+    def register(declaration: Declaration) -> Declaration:
+        for name in names:
+            if DECLARATIONS.setdefault(name, declaration) is not declaration:
+                raise ValueError(f"{name} is declared twice")
+        return declaration
+
+    return register
+
+
+@dataclass(frozen=True)
+class State:
+    """All that earlier calls have set up for later ones. Instructions capture it at issue."""
+
+    registers: frozenset[tuple[str, Any]] = frozenset()
+    buffers: tuple[Buffer, ...] = ()
+
+
+class Call:
+    """What a declaration can see and do."""
+
+    def __init__(self, launch: "Launch", unit: Unit, state: State, site: Site, name: str) -> None:
+        self.launch = launch
+        self.chip: Chip = launch.chip
+        self.unit = unit
+        self.state = state
+        self.site = site
+        self.name = name
+        self.findings: list[Finding] = []
+
+    def get(self, register: str, default: Any = None) -> Any:
+        return dict(self.state.registers).get(register, default)
+
+    def set(self, **registers: Any) -> None:
+        """Set registers to hashable values. None puts one back to its default."""
+        merged = dict(self.state.registers) | registers
+        self.state = replace(self.state, registers=frozenset(item for item in merged.items() if item[1] is not None))
+
+    def reply(self, value: int) -> Action:
+        """The step that makes `issue` return `value`."""
+        return lambda core: core.reply(value)
+
+    def operation(self, kind: str, pipe: Pipe, detail: str = "") -> int:
+        """A number for the trace rows of a set, wait or barrier."""
+        return self.launch.recorder.declare(Operation(kind, pipe, self.site, detail))
+
+    def finding(
+        self, kind: str, message: str, severity: Severity = "error", label: str = "", at: Operand | None = None,
+        **notes: Any,
+    ) -> Finding:  # fmt: skip
+        """A finding on this call's line. `notes` are `why`, `on_chip` and `help`."""
+        return Finding(kind, severity, message, [self.site.mark(label, at)], **notes)
+
+    def report(self, kind: str, message: str, severity: Severity = "error", **details: Any) -> None:
+        """Report something each time that this call is made, and go on."""
+        self.findings.append(self.finding(kind, message, severity, **details))
+
+    def fault(self, kind: str, message: str, **details: Any) -> FaultError:
+        """The error to raise when the launch cannot go on."""
+        return FaultError(self.finding(kind, message, **details))
+
+    def not_implemented(self, what: str) -> FaultError:
+        return FaultError(our_gap(what, self.site))
+
+    def require_range(self, what: str, value: int, lowest: int, highest: int) -> None:
+        if not lowest <= value <= highest:
+            raise self.fault(
+                "bad-argument",
+                f"{self.site.api} got {value} for `{what}`, which must be from {lowest} to {highest}",
+                on_chip="the value is cut to the width of its field, or the result is undefined",
+            )
+
+    def require_chip(self, arch: str, what: str = "") -> None:
+        if self.chip is not CHIPS[arch]:
+            message = f"{what or self.site.api} is not available on {self.chip.arch}"
+            raise self.fault("unsupported-on-arch", message, help=f"it needs {arch}")
+
+    def place(self, operand: Operand, *spaces: Space) -> Operand:
+        """Insist that `operand` is in one of `spaces`. A bare offset is taken to be in the first."""
+        if operand.space is Space.UNKNOWN and operand.is_tensor:
+            raise self.fault(
+                "queue-misuse",
+                f"{self.site.api} is given `{self.site.name_of(operand)}`, which has no memory behind it",
+                at=operand,
+                help="get the tensor from `AllocTensor`, `DeQue`, `Get` or an allocator first",
+            )
+        if operand.space is Space.UNKNOWN and spaces[0] is not Space.GM:
+            return replace(operand, space=spaces[0])
+        if operand.space not in spaces:
+            wanted = " or ".join(space.name for space in spaces)
+            found = "is a null pointer" if operand.space is Space.UNKNOWN else f"is in {operand.space.name}"
+            found = "is not on the chip" if operand.space is Space.GM else found
+            message = f"{self.site.api} needs `{self.site.name_of(operand)}` in {wanted}, but it {found}"
+            raise self.fault("bad-argument", message, at=operand)
+        return operand
+
+
+def our_gap(what: str, site: Site) -> Finding:
+    return Finding(
+        "not-implemented",
+        "error",
+        f"ascend-sim cannot run {what} yet",
+        [site.mark()],
+        why="this is a gap in the simulator, not a mistake in your code",
+    )

@@ -1,0 +1,261 @@
+"""Carries out an instruction: checks it, times it, and applies its effect.
+
+All that can be worked out once is worked out when a core first meets the call. `start`
+is the simulator's inner loop.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from ascend_sim.checks import bounds, race_findings
+from ascend_sim.checks.accesses import Access, compiler_orders
+from ascend_sim.checks.clocks import GUARDS
+from ascend_sim.checks.reporter import FaultError
+from ascend_sim.chips import CHIPS, Pipe, Space, Unit
+from ascend_sim.chips.parts import PIPES
+from ascend_sim.findings import Finding
+from ascend_sim.instructions import Deferred, Footprint, Instruction, Site
+from ascend_sim.machine.layout import GM_SLOTS, TICKS
+from ascend_sim.machine.order import Effect
+from ascend_sim.machine.ports import Bases, GlobalPort, LocalPort
+from ascend_sim.machine.trace import Operation, pack_row
+from ascend_sim.timing.costs import CYCLES_PER_TICK
+
+if TYPE_CHECKING:
+    from ascend_sim.machine.core import Core
+
+
+class Execution:
+    """An instruction, tied to one core's memory and pipes."""
+
+    def __init__(self, core: "Core", site: Site, instruction: Instruction) -> None:
+        launch = core.launch
+        require_pipe(core, site, instruction.pipe)
+        self.core = core
+        self.site = site
+        self.instruction = instruction
+        self.pipe = core.pipes[instruction.pipe]
+        self.scheduler = launch.scheduler
+        self.compute = instruction.compute if launch.options.values else None
+        self.cycles, self.duration = instruction.cycles, instruction.cycles + instruction.latency
+
+        footprints = [*instruction.reads, *instruction.writes]
+        tensors_only = all(each.operand.is_tensor or each.operand.space is Space.SPR for each in footprints)
+        self.automatic = tensors_only and core.unit is Unit.AIV and launch.options.auto_sync
+        self.findings: list[Finding] = []
+        self.reads = [self._port(footprint, writes=False) for footprint in instruction.reads]
+        self.writes = [self._port(footprint, writes=True) for footprint in instruction.writes]
+        ports = [*self.reads, *self.writes]
+        self.local_reads = [(port.region, port.access) for port in self.reads if isinstance(port, LocalPort)]
+        self.local_writes = [(port.region, port.access) for port in self.writes if isinstance(port, LocalPort)]
+        self.global_ports = [port for port in ports if isinstance(port, GlobalPort)]
+        self.slots = slice(GM_SLOTS, GM_SLOTS + max((port.slot + 1 for port in self.global_ports), default=0))
+        numbers = {footprint.operand.queue_buffer for footprint in footprints} - {0}
+        self.queue_buffers = [core.queue_buffers[number] for number in sorted(numbers)]
+        accesses = [port.access for port in ports]
+        self.operation = launch.recorder.declare(Operation("instruction", instruction.pipe, site, "", accesses))
+
+        on_vector = instruction.pipe is Pipe.V
+        core.has_raw_vector_calls |= on_vector and not self.automatic
+        self.in_order = (
+            instruction.in_order or instruction.pipe is Pipe.S or (on_vector and launch.chip.vector_in_order)
+        )
+        # Among tensor calls alone, the compiler's barriers come to the same as running in order.
+        self.compiler_barrier = on_vector and self.automatic
+
+    def _port(self, footprint: Footprint, *, writes: bool) -> LocalPort | GlobalPort:
+        atomic = writes and self.instruction.combine is not None
+        access = Access(self.site, self.instruction.pipe, footprint, writes, atomic, self.automatic)
+        if footprint.operand.space is Space.GM:
+            return GlobalPort(self.core, access)
+        if fatal := bounds.outside_memory(access, self.core.launch.chip):
+            raise FaultError(fatal)
+        problems = (bounds.misaligned(access), bounds.outside_buffer(access, self.core.known_buffers()))
+        self.findings += filter(None, problems)
+        return LocalPort(self.core, access)
+
+    def issue(self, core: "Core") -> None:
+        """The scalar unit hands the instruction to its pipe."""
+        for buffer in self.queue_buffers:
+            if buffer.is_free:
+                core.report((self.site, buffer.number), partial(buffer.used_after_free, self.site))
+        for finding in self.findings:
+            core.repeat(finding)
+        header = core.header
+        issued = core.stall + header[TICKS] * CYCLES_PER_TICK
+        bases = header[self.slots].tolist() if self.global_ports else ()
+        if self.pipe.backlog:
+            self.pipe.backlog.append(Issued(self, issued, bases))
+        else:
+            self.start(issued, bases)
+
+    def start_checked(self, issued: float, bases: Bases) -> None:
+        """Start an instruction that was never issued."""
+        for finding in self.findings:
+            self.core.repeat(finding)
+        self.start(issued, bases)
+
+    def start(self, issued: float, bases: Bases) -> None:
+        pipe, core = self.pipe, self.core
+        if self.in_order or (self.compiler_barrier and not core.has_raw_vector_calls):
+            pipe.known = pipe.known & pipe.keep | pipe.count
+            pipe.free = pipe.finish if pipe.lane == _VECTOR else pipe.free
+
+        guarded = pipe.known | GUARDS
+        for region, access in self.local_reads:
+            for other in region.overlaps:
+                if (guarded - other.written) & GUARDS != GUARDS:
+                    self._resolve(other.unordered(pipe.known, writing=False), access, issued)
+        for region, access in self.local_writes:
+            for other in region.overlaps:
+                if (guarded - other.touched) & GUARDS != GUARDS:
+                    self._resolve(other.unordered(pipe.known, writing=True), access, issued)
+
+        clock, keep, lane = pipe.known, pipe.keep, pipe.lane
+        stamp = pipe.count = pipe.count + pipe.step
+        for region, access in self.local_reads:
+            region.touched = region.touched & keep | stamp
+            region.last_access[lane] = access
+        for region, access in self.local_writes:
+            region.touched = region.touched & keep | stamp
+            region.written = region.written & keep | stamp
+            region.last_access[lane] = region.last_write[lane] = access
+        base = 0
+        for port in self.global_ports:
+            base = bases[port.slot]
+            if not port.lowest <= base <= port.highest:
+                port.locate(base)
+            port.log.entries.append((port.access, base + port.shift, core.history, clock, stamp))
+
+        start = max(pipe.free, issued)
+        pipe.free = start + self.cycles
+        end = start + self.duration
+        if end > pipe.finish:
+            pipe.finish = end
+        pipe.rows += pack_row(self.operation, pipe.core_index, 0, start, end, base)
+
+        if self.scheduler.reorders:
+            effect = Effect(core.history, clock, stamp, self.automatic, partial(self._apply, bases))
+            self.scheduler.retire(effect, hold=self.compute is not None and self.scheduler.holds(self.site))
+        else:
+            self._apply(bases)
+
+    def _resolve(self, earlier_accesses: Iterator[Access], access: Access, issued: float) -> None:
+        """No edge of the learner's orders these accesses. Either the compiler adds one, or they race."""
+        for earlier in earlier_accesses:
+            if compiler_orders(earlier, access):
+                self.core.synchronise_automatically(earlier.pipe, self.pipe, self.site, issued)
+            else:
+                cause = (earlier.site, earlier.writes, access.site, access.writes)
+                self.core.report(cause, partial(self._race, earlier, access))
+
+    def _race(self, earlier: Access, later: Access) -> Finding:
+        number = later.footprint.operand.queue_buffer
+        queue_help = self.core.queue_buffers[number].missing_step(earlier, later) if number else ""
+        return race_findings.within_core(earlier, later, queue_help)
+
+    def _apply(self, bases: Bases) -> None:
+        if self.compute is None:
+            return
+        instruction = self.instruction
+        defined = not instruction.makes_junk
+        sources = []
+        for port in self.reads:
+            sources.append(port.read(bases))
+            if not port.is_defined(bases):
+                defined = False
+        results = self.compute(*sources)
+        if defined and len(self.writes) == 1 and instruction.combine is None:
+            self.writes[0].write(bases, results)
+            self.writes[0].define(bases)
+        elif self.writes:
+            self._store(bases, results, defined=defined)
+
+    def _store(self, bases: Bases, results: Any, *, defined: bool) -> None:
+        instruction, count = self.instruction, len(self.writes)
+        marks = 0 if defined else instruction.spread(*(port.read_marks(bases) for port in self.reads))
+        # One result may be a view of what another overwrites.
+        values = [result.copy() for result in results] if isinstance(results, tuple) else [results] * count
+        all_marks = marks if isinstance(marks, tuple) else [marks] * count
+        for port, value, mark in zip(self.writes, values, all_marks, strict=True):
+            if instruction.combine:
+                port.write(bases, instruction.combine(port.read(bases), value))
+                if not defined:
+                    port.write_marks(bases, port.read_marks(bases) | mark)
+                continue
+            port.write(bases, value)
+            if defined:
+                port.define(bases)
+            else:
+                port.write_marks(bases, mark)
+
+
+_VECTOR = int(Pipe.V)
+
+
+@dataclass(slots=True)
+class Issued:
+    """An instruction in a pipe's backlog."""
+
+    execution: Execution
+    time: float
+    bases: Bases
+
+    def __call__(self) -> None:
+        self.execution.start(self.time, self.bases)
+
+    def conflicts(self, start: int, end: int, *, writing: bool) -> bool:
+        """Would the compiler make a scalar access to these bytes wait for it?"""
+        execution = self.execution
+        for port in (*execution.writes, *(execution.reads if writing else ())):
+            low, high = (port.address(self.bases) - port.footprint.offset + bound for bound in port.footprint.span)
+            if execution.automatic and low < end and start < high:
+                return True
+        return False
+
+
+def issue_deferred(site: Site, deferred: Deferred, core: "Core") -> None:
+    issued, bases = core.now, core.header[GM_SLOTS:].tolist()
+    pipe = core.pipes[deferred.pipe]
+
+    def start() -> None:
+        core.launch.scheduler.release_before(core.history, pipe.done)
+        values = []
+        for footprint in deferred.needs:
+            access = Access(site, deferred.pipe, footprint, writes=False, atomic=False, automatic=False)
+            if footprint.operand.space is Space.GM:
+                port = GlobalPort(core, access)
+                port.locate(bases[port.slot])
+                values.append(port.read(bases))
+            elif fatal := bounds.outside_memory(access, core.launch.chip):
+                raise FaultError(fatal)
+            else:
+                values.append(LocalPort(core, access).read(bases))
+        instruction = deferred.build(*values)
+        if not is_empty(instruction):
+            Execution(core, site, instruction).start_checked(issued, bases)
+
+    pipe.submit(start)
+
+
+def is_empty(instruction: Instruction) -> bool:
+    """A count of 0 touches nothing."""
+    return all(footprint.span[0] == footprint.span[1] for footprint in (*instruction.reads, *instruction.writes))
+
+
+def require_pipe(core: "Core", site: Site, pipe: Pipe) -> None:
+    if pipe not in PIPES[core.unit]:
+        kind, other = ("vector", "cube") if core.unit is Unit.AIV else ("cube", "vector")
+        raise FaultError(
+            Finding(
+                "unsupported-on-arch",
+                "error",
+                f"{site.api} needs pipe {pipe.name}, which a {kind} core does not have",
+                [site.mark(f"runs on a {kind} core")],
+                why=f"on {' and '.join(CHIPS)} alike, only {other} cores have it",
+                help=f"mark the kernel `__{other}__`, or in a `__mix__` kernel put the call under "
+                f"`if ASCEND_IS_{'AIC' if core.unit is Unit.AIV else 'AIV'}`",
+            )
+        )

@@ -1,0 +1,203 @@
+"""One launch: starts its blocks on cores, and switches between cores when one has to wait."""
+
+import heapq
+from collections import defaultdict, deque
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, Protocol
+
+import numpy as np
+from greenlet import getcurrent, greenlet
+
+from ascend_sim import limits
+from ascend_sim.checks import race_findings
+from ascend_sim.checks.clocks import History
+from ascend_sim.checks.gm_races import AccessLog, Race
+from ascend_sim.checks.reporter import FaultError, Reporter
+from ascend_sim.chips import Chip, Unit
+from ascend_sim.findings import Finding
+from ascend_sim.instructions import Site
+from ascend_sim.instructions.footprints import first_overlap
+from ascend_sim.machine import deadlock, layout
+from ascend_sim.machine.core import Core
+from ascend_sim.machine.memory import Allocation, Memory
+from ascend_sim.machine.order import Order, Scheduler
+from ascend_sim.machine.trace import Recorder
+
+
+@dataclass(frozen=True)
+class Grid:
+    """How many blocks run, and which cores each one takes."""
+
+    blocks: int
+    cube: int = 0
+    vector: int = 1
+    mix: bool = False
+    dynamic_ub: int = 0
+
+
+@dataclass(frozen=True)
+class Options:
+    order: Order = field(default_factory=Order)
+    auto_sync: bool = True
+    values: bool = True  # False checks and times a launch without computing it.
+
+
+class Program(Protocol):
+    """A kernel with its arguments, from any front end."""
+
+    site: Site  # Of the kernel's definition.
+
+    def header(self, place: int) -> memoryview:
+        """The words that the core at `place` shares with the program."""
+
+    def run(self, core: Core) -> None:
+        """Run the kernel on `core`, from its first line to its last."""
+
+
+@dataclass
+class _Block:
+    running: int
+    end: float = 0.0
+
+
+class Launch:
+    def __init__(self, chip: Chip, memory: Memory, program: Program, grid: Grid, options: Options) -> None:
+        self.chip = chip
+        self.memory = memory
+        self.program = program
+        self.grid = grid
+        self.options = options
+        self.reporter = Reporter()
+        self.recorder = Recorder()
+        self.scheduler = Scheduler(options.order)
+        self.logs: defaultdict[Allocation, AccessLog] = defaultdict(AccessLog)
+        self.shared: dict[Any, Any] = {}  # For actions that keep something across cores.
+        self.output = bytearray()
+        self.cores: list[dict[str, Any]] = []  # By index in the trace.
+        self.cycles = 0.0
+        self.completed = False
+
+        resident = chip.cores[Unit.AIC] if grid.cube else chip.cores[Unit.AIV] // grid.vector
+        self.resident_blocks = min(grid.blocks, resident)
+        self.busy_cores = self.resident_blocks * (grid.cube + grid.vector)
+        self._free_at = [0.0] * self.resident_blocks
+        self._idle: dict[Unit, list[Core]] = {Unit.AIC: [], Unit.AIV: []}
+        self._places = iter(range(layout.CORES))
+        self._live: dict[greenlet, Core] = {}
+        self._suspended: deque[tuple[greenlet, Callable[[], object] | None]] = deque()
+        self._main = getcurrent()
+
+    def run(self) -> None:
+        for allocation in self.memory.allocations:
+            self.memory.store_marks(allocation)
+        try:
+            self._run_blocks()
+            with np.errstate(all="ignore"):
+                self.scheduler.release(lambda _: True)
+            self.completed = True
+        except FaultError as fault:
+            self.reporter.repeat(fault.finding, self._current.history.label)
+        for allocation, log in self.logs.items():
+            self._check(allocation, log)
+            if log.written and not allocation.defined:
+                allocation.defined = not self.memory.marks[allocation.start : allocation.end].max()
+
+    def suspend(self, ready: Callable[[], object] | None) -> None:
+        """Leave the running core until `ready()`; with None, until the others have had a turn."""
+        self._suspended.append((getcurrent(), ready))
+        self._main.switch()
+
+    def tidy(self) -> None:
+        """Keep memory bounded in a long launch."""
+        self.recorder.trim()
+        for allocation, log in self.logs.items():
+            if log.due:
+                self._check(allocation, log)
+                log.compact()
+
+    def print(self, text: bytes, site: Site) -> None:
+        self.output += text
+        if len(self.output) > limits.OUTPUT_BYTES:
+            del self.output[limits.OUTPUT_BYTES :]
+            message = f"the kernel has printed more than {limits.OUTPUT_BYTES // limits.MIB} MiB"
+            fix = "print from one core, or for a few iterations only"
+            raise FaultError(Finding("limit", "error", message, [site.mark()], help=fix))
+
+    def _run_blocks(self) -> None:
+        waiting = deque(self.scheduler.blocks(self.grid.blocks))
+        while waiting or self._suspended:
+            entry = next((entry for entry in self._suspended if entry[1] and entry[1]()), None)
+            if entry is None and waiting and self._free_at:
+                self._start(waiting.popleft())
+                continue
+            entry = entry or next((entry for entry in self._suspended if entry[1] is None), None)
+            if entry is None:
+                cores = sorted(self._live.values(), key=lambda core: core.history.index)
+                self._current = cores[0]
+                raise FaultError(deadlock.describe(cores, len(waiting)))
+            self._suspended.remove(entry)
+            self._current = self._live[entry[0]]
+            entry[0].switch()
+
+    def _start(self, number: int) -> None:
+        grid, time = self.grid, heapq.heappop(self._free_at)
+        block = _Block(grid.cube + grid.vector)
+        for unit, count in ((Unit.AIC, grid.cube), (Unit.AIV, grid.vector)):
+            for sub_block in range(count):
+                core = self._idle_core(unit)
+                index = number * count + sub_block
+                label = f"{unit} {index}" if grid.cube and grid.vector else f"core {index}"
+                core.begin(History(len(self.cores), label), time)
+                self.cores.append({"label": label, "unit": unit, "block": number, "start": time, "end": time})
+                identity = (number, grid.blocks, sub_block, count, unit is Unit.AIC)
+                for word, value in enumerate(identity, layout.BLOCK):
+                    core.header[word] = value
+                fiber = greenlet(partial(self._run_core, core, block))
+                self._live[fiber] = core
+                self._suspended.append((fiber, lambda: True))
+
+    def _run_core(self, core: Core, block: _Block) -> None:
+        with np.errstate(all="ignore"):  # Each greenlet has its own setting.
+            self.program.run(core)
+            end = self.cores[core.history.index]["end"] = core.end(self.program.site)
+        self.cycles = max(self.cycles, end)
+        block.running, block.end = block.running - 1, max(block.end, end)
+        if not block.running:
+            heapq.heappush(self._free_at, block.end)
+        del self._live[getcurrent()]
+        self._idle[core.unit].append(core)
+        self.tidy()
+
+    def _idle_core(self, unit: Unit) -> Core:
+        """Prefer a core that has run before, for its plans. One with effects held back still needs its memory."""
+        idle = self._idle[unit]
+        holding = {effect.core for effect in self.scheduler.held}
+        core = next((core for core in reversed(idle) if core.history not in holding), None)
+        if core is None and len(idle) < _MOST_PARKED:
+            place = next(self._places)
+            return Core(self, unit, place, self.program.header(place))
+        chosen = core or idle[0]
+        self.scheduler.release(lambda effect: effect.core is chosen.history)
+        idle.remove(chosen)
+        return chosen
+
+    def _check(self, allocation: Allocation, log: AccessLog) -> None:
+        for race in log.races():
+            (earlier, _, earlier_core, *_), (later, _, core, *_) = race
+            cause = (earlier.site, earlier.writes, later.site, later.writes, earlier_core is core)
+            self.reporter.report(cause, core.label, partial(_describe, race, allocation))
+
+
+_MOST_PARKED = 16
+
+
+def _describe(race: Race, allocation: Allocation) -> Finding:
+    (earlier, earlier_address, earlier_core, *_), (later, address, core, *_) = race
+    if earlier_core is core:
+        return race_findings.within_core(earlier, later)
+    low, high = first_overlap(later.footprint.runs, earlier.footprint.runs, earlier_address - address) or (0, 0)
+    offset = address - allocation.start
+    shared = f"bytes {offset + low} to {offset + high} of `{allocation.name or later.name}`"
+    return race_findings.across_cores(earlier, earlier_core.label, later, core.label, shared)

@@ -1,0 +1,140 @@
+"""Pipes and flags. A pipe starts its work in order; behind an unanswered wait, work piles up."""
+
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING
+
+from ascend_sim.checks.clocks import LANE, LANE_BITS, Clock, Knowledge, join
+from ascend_sim.chips import Pipe
+from ascend_sim.instructions import Site
+from ascend_sim.machine.layout import CAREFUL
+from ascend_sim.machine.trace import pack_row
+
+if TYPE_CHECKING:
+    from ascend_sim.machine.core import Core
+
+Signal = tuple[Clock | Knowledge, float, int]  # What is complete, when, and the trace row that says so.
+
+
+class Flag:
+    """Carries signals from sets to waits, first in, first out."""
+
+    __slots__ = ("last_set", "name", "signals", "unanswered", "waiter")
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.signals: deque[Signal] = deque()
+        self.waiter: PipeState | None = None
+        self.unanswered = 0  # Sets minus waits, in program order.
+        self.last_set: Site | None = None
+
+    def send(self, signal: Signal) -> None:
+        self.signals.append(signal)
+        if self.waiter:
+            self.waiter.resume()
+
+
+@dataclass(slots=True)
+class Wait:
+    """A wait that has to stay in a pipe's backlog until its flag is set."""
+
+    flag: Flag
+    operation: int
+    buffer: int
+
+
+class PipeState:
+    __slots__ = (
+        *("backlog", "core", "core_index", "count", "finish", "free", "keep", "known"),
+        *("lane", "name", "resuming", "rows", "step"),
+    )
+
+    def __init__(self, core: "Core", name: Pipe) -> None:
+        self.core = core
+        self.name = name
+        self.lane = int(name)
+        self.step = 1 << name * LANE_BITS
+        self.keep = ~(LANE * self.step)
+        self.rows = core.launch.recorder.rows
+        self.backlog: deque[Wait | Callable[[], None]] = deque()
+        self.resuming = False
+        self.reset(0, 0.0)
+
+    def reset(self, core_index: int, time: float) -> None:
+        self.core_index = core_index
+        self.known: Clock = 0  # Complete before this pipe's next instruction starts.
+        self.count: Clock = 0  # Instructions started, in this pipe's lane.
+        self.free = time  # When it can start the next one.
+        self.finish = time  # When all that it has started is complete.
+
+    @property
+    def done(self) -> Clock:
+        """What is complete once this pipe's work so far is."""
+        return self.known & self.keep | self.count
+
+    def submit(self, work: Callable[[], None]) -> None:
+        """Do `work` when this pipe gets to it."""
+        if self.backlog:
+            self.backlog.append(work)
+        else:
+            work()
+
+    def set(self, flag: Flag, operation: int, buffer: int = 0, *, queued: bool = False) -> None:
+        """Signal `flag` once all earlier work on this pipe is complete."""
+        if self.backlog and not queued:
+            self.backlog.append(partial(self.set, flag, operation, buffer, queued=True))
+            return
+        rows, time = self.rows, self.finish
+        flag.signals.append((self.known & self.keep | self.count, time, len(rows)))
+        rows += pack_row(operation, self.core_index, buffer, time, time, 0)
+        if flag.waiter:
+            flag.waiter.resume()
+
+    def wait(self, flag: Flag, operation: int, buffer: int = 0, *, queued: bool = False) -> None:
+        """Start nothing more on this pipe until `flag` is signalled. The scalar unit goes on."""
+        if (self.backlog or not flag.signals) and not queued:
+            self.backlog.append(Wait(flag, operation, buffer))
+            self.core.header[CAREFUL] = 1
+            if len(self.backlog) == 1:
+                flag.waiter = self
+            return
+        clock, time, row = flag.signals.popleft()
+        if not isinstance(clock, int):
+            clock = self.core.history.learn(self.name, clock)
+        self.known = join(self.known, clock)
+        start = self.free
+        if time > start:
+            self.free = time
+            if time > self.finish:
+                self.finish = time
+        self.rows += pack_row(operation, self.core_index, buffer, start, self.free, row)
+
+    def follow(self, clock: Clock, time: float) -> None:
+        """Order this pipe's next instructions after `clock`."""
+        self.known = join(self.known, clock)
+        self.free = max(self.free, time)
+        self.finish = max(self.finish, time)
+
+    def barrier(self, operation: int) -> None:
+        self.rows += pack_row(operation, self.core_index, 0, self.free, self.finish, 0)
+        self.known, self.free = self.done, self.finish
+
+    def resume(self) -> None:
+        """Work through the backlog, up to a wait that is still unanswered."""
+        if self.resuming:
+            return
+        self.resuming = True
+        while self.backlog:
+            work = self.backlog[0]
+            if not isinstance(work, Wait):
+                work()
+            elif work.flag.signals:
+                work.flag.waiter = None
+                self.wait(work.flag, work.operation, work.buffer, queued=True)
+            else:
+                work.flag.waiter = self
+                break
+            self.backlog.popleft()
+        self.resuming = False

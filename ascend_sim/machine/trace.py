@@ -1,0 +1,95 @@
+"""Records what every pipe did and when, as packed rows that hold no values."""
+
+import struct
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ascend_sim import limits
+from ascend_sim.checks.accesses import Access
+from ascend_sim.chips import Pipe
+from ascend_sim.instructions import Array, Site
+
+ROW = np.dtype(
+    [("operation", "<i4"), ("core", "<i4"), ("buffer", "<i4"), ("start", "<f8"), ("end", "<f8"), ("link", "<i8")]
+)
+"""Times are cycles. `buffer` numbers a queue's buffer. `link` is an instruction's first GM slot
+or, for a wait, the row of the set that it waited for (-1 if there is none)."""
+
+MOST_OPERATIONS = 20_000  # Later ones are recorded without their operands.
+pack_row = struct.Struct("<iiiddq").pack
+
+
+@dataclass(frozen=True, eq=False)
+class Operation:
+    """What rows refer to: one call, on one pipe."""
+
+    kind: str  # instruction, set, wait or barrier
+    pipe: Pipe
+    site: Site
+    detail: str = ""  # Which flag, or which step of a queue.
+    accesses: Sequence[Access] = ()
+
+    def to_json(self) -> dict[str, Any]:
+        origin = self.site.origin
+        return {
+            "kind": self.kind,
+            "pipe": self.pipe.name,
+            "api": origin.api,
+            "file": origin.file,
+            "line": origin.line,
+            "detail": self.detail,
+            "operands": [_operand_json(access) for access in self.accesses],
+        }
+
+
+def _operand_json(access: Access) -> dict[str, Any]:
+    footprint = access.footprint
+    operand = footprint.operand
+    return {
+        "name": access.name,
+        "space": operand.space.name,
+        "type": operand.type.name,
+        "writes": access.writes,
+        "start": operand.address + footprint.span[0],
+        "end": operand.address + footprint.span[1],
+        "bytes": footprint.byte_count,
+    }
+
+
+def _shape(access: Access) -> Hashable:
+    operand = access.footprint.operand
+    return operand.space, operand.address, access.footprint.span, access.writes
+
+
+class Recorder:
+    def __init__(self) -> None:
+        self.rows = bytearray()
+        self.operations: list[Operation] = []
+        self.truncated = False
+        self._numbers: dict[Hashable, int] = {}
+
+    def declare(self, operation: Operation) -> int:
+        """The number that rows will know `operation` by."""
+        key = (operation.kind, operation.pipe, operation.site, operation.detail, *map(_shape, operation.accesses))
+        if key not in self._numbers:
+            if operation.accesses and (self.truncated or len(self.operations) > MOST_OPERATIONS):
+                return self.declare(Operation(operation.kind, operation.pipe, operation.site))
+            self._numbers[key] = len(self.operations)
+            self.operations.append(operation)
+        return self._numbers[key]
+
+    def trim(self) -> None:
+        """Past the limit, checks and timing go on but rows are dropped."""
+        if len(self.rows) > limits.TRACE_ROWS * ROW.itemsize:
+            del self.rows[limits.TRACE_ROWS * ROW.itemsize :]
+            self.truncated = True
+
+    def finish(self) -> Array:
+        self.trim()
+        rows = np.frombuffer(self.rows, ROW)
+        waits = np.array([operation.kind == "wait" for operation in self.operations], bool)[rows["operation"]]
+        rows["link"][waits] //= ROW.itemsize  # While recording, a row is known by its byte offset.
+        return rows

@@ -1,0 +1,1 @@
+"""The time model. Every time that it gives is an estimate."""
