@@ -1,0 +1,130 @@
+"""Python's connection to the device."""
+
+import contextlib
+import json
+import mmap
+import os
+import socket
+import subprocess
+import threading
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from ascend_sim.device import protocol
+from ascend_sim.device.protocol import Message
+from ascend_sim.findings import Finding, FindingsError
+from ascend_sim.instructions import Array
+from ascend_sim.machine import layout
+from ascend_sim.machine.order import Order
+from ascend_sim.toolchain import compiler
+from ascend_sim.toolchain.cache import digest
+from ascend_sim.toolchain.images import Image
+from ascend_sim.toolchain.processes import Child
+
+GM_FILE_BYTES = layout.GM_END - layout.GM_START
+MOST_MODULES = 200  # A worker never unloads a build, so after this many it makes way for a new one.
+
+
+class DeviceError(FindingsError):
+    """The device has refused a request, or has stopped."""
+
+
+class Device:
+    """A worker process. It starts in the background: only the first request waits for it."""
+
+    def __init__(self) -> None:
+        compiler.device_runtime()  # Here, so that a failure reaches the learner.
+        self.gm_file = os.memfd_create("gm")
+        os.ftruncate(self.gm_file, GM_FILE_BYTES)
+        self._gm = np.frombuffer(mmap.mmap(self.gm_file, GM_FILE_BYTES), np.uint8)
+        self._channel, theirs = socket.socketpair()
+        self.guest_channel, theirs_for_guest = socket.socketpair()  # For a program that we run.
+        with theirs, theirs_for_guest:
+            files = [self.gm_file, theirs.fileno(), theirs_for_guest.fileno()]
+            command = [*compiler.WORKER_COMMAND, *map(str, files)]
+            self.worker = Child(command, pass_fds=files, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL)
+        self.modules: dict[str, list[dict[str, Any]]] = {}
+        self.closed = False
+
+    def configure(self, order: Order, timeout: float, *, values: bool = True) -> None:
+        # The worker keeps the limit itself, in CPU time. This one is for a worker that is stuck.
+        self._channel.settimeout(4 * timeout + 30)
+        self.ask("configure", seed=order.seed, late=order.late, timeout=timeout, values=values)
+
+    def ask(self, request: str, payload: bytes = b"", **arguments: Any) -> tuple[Any, bytes]:
+        try:
+            protocol.send(self._channel, Message(json.dumps({"ask": request, **arguments}).encode(), payload))
+            reply = protocol.receive(self._channel)
+        except (EOFError, OSError) as error:
+            self.close()
+            cause = "has stopped answering" if isinstance(error, TimeoutError) else "has died"
+            fix = "the next run gets a new one; look for a stray pointer, or for a lack of memory"
+            raise DeviceError([Finding("crash", "error", f"the simulated device {cause}", help=fix)]) from None
+        except BaseException:
+            self.close()  # Interrupted: the worker may be in an endless loop.
+            raise
+        if reply.status:
+            findings = [Finding.from_json(record) for record in json.loads(reply.text)]
+            if findings[0].kind == "internal":
+                self.close()
+            raise DeviceError(findings)
+        return json.loads(reply.text), reply.payload
+
+    def load(self, image: Image) -> tuple[str, list[dict[str, Any]]]:
+        """The module's name on this device, and its kernels."""
+        packed = bytes(image)
+        name = digest(packed)
+        if name not in self.modules:
+            self.modules[name] = self.ask("load", packed, name=name)[0]
+        return name, self.modules[name]
+
+    def allocate(self, size: int, name: str = "") -> int:
+        return int(self.ask("allocate", size=size, name=name)[0])
+
+    def bytes_at(self, start: int, size: int) -> Array:
+        return self._gm[start - layout.GM_START :][:size]
+
+    def free(self, starts: Sequence[int]) -> None:
+        if not self.closed:
+            self.ask("free", starts=starts)
+
+    def close(self) -> None:
+        if not self.closed:
+            self.closed = True
+            self.worker.close()
+            self._channel.close()
+            self.guest_channel.close()
+            os.close(self.gm_file)
+
+
+_spare: list[Device] = []
+_lock = threading.Lock()
+
+
+def prepare() -> None:
+    """Have a worker starting up while the caller does something else."""
+    with _lock:
+        if not _spare:
+            _spare.append(Device())
+
+
+@contextlib.contextmanager
+def borrowed(*, keep: bool = True) -> Iterator[Device]:
+    """A device for the caller alone. With `keep`, the next caller may get it again."""
+    with _lock:
+        device = _spare.pop() if _spare else Device()
+    if device.worker.process.poll() is not None or (not keep and device.modules):
+        device.close()
+        device = Device()
+    try:
+        yield device
+    finally:
+        if keep and not device.closed and len(device.modules) < MOST_MODULES:
+            _spare.append(device)
+        else:
+            device.close()
+
+
+os.register_at_fork(after_in_child=_spare.clear)

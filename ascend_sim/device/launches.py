@@ -1,0 +1,101 @@
+"""Runs one launch of a compiled kernel, and packs up what it found."""
+
+import resource
+import signal
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from ascend_sim import limits
+from ascend_sim.chips import Unit
+from ascend_sim.device.module import Entry
+from ascend_sim.device.native import NativeProgram, Runtime
+from ascend_sim.findings import Finding
+from ascend_sim.machine.launch import Grid, Launch, Options
+from ascend_sim.machine.memory import Allocation
+from ascend_sim.machine.order import Order
+from ascend_sim.timing import costs
+
+MOST_BLOCKS = 65535
+RATIOS = ((1, 0), (0, 1), (1, 1), (1, 2))
+Size = Sequence[int]  # One item between <<< and >>>, as x, y and z.
+
+
+class BadLaunchError(Exception):
+    """The configuration is one that the chip refuses."""
+
+    def __init__(self, message: str, kind: str = "bad-argument") -> None:
+        super().__init__(message)
+        self.kind = kind
+
+
+@dataclass(frozen=True)
+class Settings:
+    order: Order = field(default_factory=Order)
+    timeout: float = limits.TIMEOUT_SECONDS
+    values: bool = True
+
+
+@dataclass
+class Outcome:
+    summary: dict[str, Any]  # As `runs.Launch` reads it.
+    rows: bytes
+    findings: list[Finding]
+    output: bytes
+    completed: bool
+    crashed: bool
+    written: list[Allocation]
+    touched: list[Allocation]
+
+
+def grid_of(entry: Entry, configuration: Sequence[Size]) -> tuple[Grid, int]:
+    """The grid, and the stream's handle."""
+    if entry.kind == "simt":
+        message = f"`{entry.name}` names no kind of core, which makes it a SIMT kernel: ascend-sim cannot run those yet"
+        raise BadLaunchError(message, "not-implemented")
+    if len(configuration) > 3 or any(size[1:] != [1, 1] for size in map(list, configuration)):
+        raise BadLaunchError(f"`{entry.name}` is a SIMD kernel: launch it with `<<<blocks, nullptr, stream>>>`")
+    blocks, dynamic_ub, stream = (*(size[0] for size in configuration), 0, 0)[:3]
+    if not 1 <= blocks <= MOST_BLOCKS:
+        raise BadLaunchError(f"`{entry.name}` is launched with {blocks} blocks, and the range is 1 to {MOST_BLOCKS}")
+    if (entry.cube, entry.vector) not in RATIOS:
+        raise BadLaunchError(f"`__mix__({entry.cube}, {entry.vector})` is none of {', '.join(map(str, RATIOS))}")
+    cores = entry.module.chip.cores[Unit.AIC]
+    if entry.cube and entry.vector and blocks > cores:
+        raise BadLaunchError(f"`{entry.name}` is launched with {blocks} mix blocks, and the chip has {cores} AI Cores")
+    return Grid(blocks, entry.cube, entry.vector, entry.kind == "mix", dynamic_ub), stream
+
+
+def run(runtime: Runtime, entry: Entry, grid: Grid, arguments: bytes, settings: Settings) -> Outcome:
+    started = _cpu_seconds()
+    program = NativeProgram(runtime, entry, arguments, settings.timeout)
+    options = Options(settings.order, entry.module.image.auto_sync, settings.values)
+    launch = Launch(entry.module.chip, runtime.memory, program, grid, options)
+    signal.setitimer(signal.ITIMER_PROF, settings.timeout)
+    try:
+        launch.run()
+    finally:
+        signal.setitimer(signal.ITIMER_PROF, 0)
+    rows = launch.recorder.finish().tobytes()
+    summary = {
+        "kernel": entry.name,
+        "arch": launch.chip.arch,
+        "blocks": grid.blocks,
+        "completed": launch.completed,
+        "estimated_us": costs.microseconds(launch.chip, launch.cycles),
+        "cores": launch.cores,
+        "operations": [operation.to_json() for operation in launch.recorder.operations],
+        "truncated": launch.recorder.truncated,
+        "sources": entry.module.sources,
+        "arrays": [{"name": each.name, "start": each.start, "end": each.end} for each in launch.logs],
+    }
+    summary["cpu_seconds"] = _cpu_seconds() - started
+    written = [allocation for allocation, log in launch.logs.items() if log.written]
+    findings, output = launch.reporter.findings, bytes(launch.output)
+    return Outcome(summary, rows, findings, output, launch.completed, program.crashed, written, list(launch.logs))
+
+
+def _cpu_seconds() -> float:
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.process_time() + children.ru_utime + children.ru_stime

@@ -1,0 +1,98 @@
+"""Finds the learner's line for a call stack, from the debug information of a build."""
+
+import os
+import re
+import subprocess
+from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
+from pathlib import Path
+
+from ascend_sim.instructions import Origin, Site
+from ascend_sim.toolchain.errors import is_ours
+
+Frame = tuple[str, str, int]  # Function, file and line.
+UNKNOWN = Origin("?", 0, "")
+_ANSWER = re.compile(r"(?P<function>.*?) at (?P<file>.*):(?P<line>\d+|\?)(?: \(discriminator \d+\))?$")
+_ADDR2LINE = ("addr2line", "--addresses", "--functions", "--inlines", "--demangle", "--pretty-print", "-e")
+
+
+def frames_at(binary: str | Path, addresses: Iterable[int]) -> dict[int, list[Frame]]:
+    """For each return address, the frames that were inlined there, innermost first."""
+    question = "".join(f"{address - 1:#x}\n" for address in addresses)
+    answer = subprocess.run([*_ADDR2LINE, binary], input=question.encode(), capture_output=True, check=False).stdout
+    frames: dict[int, list[Frame]] = {}
+    for line in answer.decode(errors="surrogateescape").splitlines():
+        if line.startswith("0x"):
+            address, _, line = line.partition(": ")
+            inlined = frames[int(address, 16) + 1] = []
+        if found := _ANSWER.match(line.removeprefix(" (inlined by) ")):
+            inlined.append((found["function"], found["file"], int(found["line"].replace("?", "0"))))
+    return frames
+
+
+def origin_of(frames: Iterable[Frame], sources: Mapping[str, str]) -> Origin:
+    """The innermost frame in the learner's code, and the function of ours that it calls."""
+    names = {_absolute(name): name for name in sources}
+    called = ""
+    for function, file, line in frames:
+        if name := names.get(_absolute(file)):
+            return Origin(name, line, _plain_name(called), _lines(sources[name]))
+        if not is_ours(file) and Path(file).is_file():
+            return Origin(file, line, _plain_name(called), _lines(Path(file).read_text(errors="replace")))
+        called = called if Path(file).name.startswith("number") else function  # Using a `half` is no API call.
+    return UNKNOWN
+
+
+@lru_cache(32)
+def _lines(text: str) -> list[str]:
+    return text.replace("\r\n", "\n").split("\n")
+
+
+def _absolute(file: str) -> str:
+    """Sources are compiled from the root folder."""
+    return os.path.normpath("/" + file.lstrip("/"))
+
+
+def _plain_name(function: str) -> str:
+    """`Add` from `void AscendC::Add<float>(...)`."""
+    function = re.sub(r"operator\W.*", "operator", function)
+    while (shorter := re.sub(r"<[^<>]*>", "", function)) != function:
+        function = shorter
+    name = re.split(r"::|\s", function.partition("(")[0])[-1]
+    return "" if name == "operator" else name.removeprefix("ascend_sim_").replace("assertion_failed", "assert")
+
+
+class DeviceLines:
+    """The sites of one device build. One run of addr2line answers for all that have been met so far."""
+
+    def __init__(self, library: Path, sources: Mapping[str, str]) -> None:
+        self._library = library
+        self._sources = sources
+        self._sites: dict[tuple[int, ...], Site] = {}
+        self._frames: dict[int, list[Frame]] = {}
+
+    def site(self, stack: tuple[int, ...]) -> Site:
+        if stack not in self._sites:
+            self._sites[stack] = Site(stack, self._resolve)
+        return self._sites[stack]
+
+    def _resolve(self, stack: tuple[int, ...]) -> Origin:
+        if not self._frames.keys() >= set(stack):
+            unknown = {address for known in self._sites for address in known} - self._frames.keys()
+            self._frames |= frames_at(self._library, unknown)
+        return origin_of((frame for address in stack for frame in self._frames.get(address, ())), self._sources)
+
+
+def host_site(stack: Sequence[tuple[str, int]], api: str, sources: Mapping[str, str]) -> Site:
+    """`stack` has each frame's binary, in hexadecimal, and its return address."""
+
+    def resolve(_: tuple[int, ...]) -> Origin:
+        origin = origin_of((frame for binary, address in stack for frame in _host_frames(binary, address)), sources)
+        return Origin(origin.file, origin.line, api, origin.source)
+
+    return Site(tuple(address for _, address in stack), resolve)
+
+
+@lru_cache(1024)
+def _host_frames(binary: str, address: int) -> list[Frame]:
+    return frames_at(os.fsdecode(bytes.fromhex(binary)), [address]).get(address, [])

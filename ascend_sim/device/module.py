@@ -1,0 +1,105 @@
+"""A device build, loaded into the worker."""
+
+import ctypes
+import json
+import re
+from collections.abc import Sequence
+from ctypes import CFUNCTYPE, POINTER, c_char_p, c_int64, c_void_p
+from dataclasses import dataclass
+from typing import Any
+
+from ascend_sim.chips import chip_named
+from ascend_sim.device.lines import DeviceLines
+from ascend_sim.findings import CompileError, Finding
+from ascend_sim.instructions import Origin, Site
+from ascend_sim.toolchain import errors
+from ascend_sim.toolchain.compiler import ToolError
+from ascend_sim.toolchain.images import Image, link_device
+
+
+class _Parameter(ctypes.Structure):
+    _fields_ = (*((name, c_int64) for name in ("offset", "size", "is_pointer", "is_struct")), ("type", c_char_p))
+
+
+class _Description(ctypes.Structure):
+    _fields_ = (
+        *((name, c_char_p) for name in ("key", "about")),
+        *((name, c_int64) for name in ("cube", "vector", "bound", "count")),
+        ("parameters", POINTER(_Parameter)),
+        ("run", c_void_p),
+    )
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One kernel, or one instance of a kernel template."""
+
+    module: "Module"
+    key: str
+    name: str
+    kind: str  # vector, cube, mix or simt
+    cube: int
+    vector: int
+    bound: int
+    parameters: list[dict[str, Any]]
+    site: Site
+    run: int
+
+    def to_json(self) -> dict[str, Any]:
+        return {"key": self.key, "name": self.name, "kind": self.kind, "parameters": self.parameters}
+
+
+class Module:
+    def __init__(self, image: Image, others: Sequence[Image] = ()) -> None:
+        self.image = image
+        self.chip = chip_named(image.arch)
+        self.sources = {name: text for each in (*others, image) for name, text in each.sources.items()}
+        try:
+            path = link_device(image, others)
+            self._library = ctypes.CDLL(str(path))
+        except ToolError as refusal:
+            raise CompileError(errors.explain(str(refusal))) from None
+        except OSError as refusal:
+            raise CompileError([_unloadable(str(refusal))]) from None
+        self.lines = DeviceLines(path, self.sources)
+        table = ctypes.cast(self._library.ascend_sim_kernels, POINTER(c_void_p))
+        self.start, self.end = table[0], table[1]
+        self.entries: dict[str, Entry] = {}
+        while describe := table[2 + len(self.entries)]:
+            description = _Description()
+            CFUNCTYPE(None, POINTER(_Description))(describe)(description)
+            entry = self._entry(description)
+            self.entries[entry.key] = entry
+
+    def _entry(self, found: _Description) -> Entry:
+        about = json.loads(found.about)
+        names = about["parameters"]
+        parameters = [
+            {
+                "name": names[min(index, len(names) - 1)],
+                "offset": parameter.offset,
+                "size": parameter.size,
+                "is_pointer": bool(parameter.is_pointer),
+                "is_struct": bool(parameter.is_struct),
+                "type": parameter.type.decode(),
+            }
+            for index, parameter in enumerate(found.parameters[: found.count])
+        ]
+        origin = Origin(about["file"], about["line"], "", self.sources.get(about["file"], "").splitlines())
+        site = Site((), lambda _: origin)
+        cores = (found.cube, found.vector, found.bound)
+        return Entry(self, found.key.decode(), about["name"], about["kind"], *cores, parameters, site, found.run)
+
+
+def _unloadable(complaint: str) -> Finding:
+    symbol = re.search(r"undefined symbol: (\S+)", complaint)
+    if not symbol:
+        return Finding("compile", "error", f"the device build cannot be loaded: {complaint}")
+    mangled = re.match(r"_Z[A-Z]*(\d+)(.*)", symbol[1])
+    name = mangled[2][: int(mangled[1])] if mangled else symbol[1]
+    return Finding(
+        "compile",
+        "error",
+        f"a kernel uses `{name}`, which this file's device code does not define",
+        help="a kernel can call only device functions; to call those of another file, compile both with `-dc`",
+    )

@@ -1,0 +1,151 @@
+"""Drives compiled kernels: resumes a core's fiber, and makes the call that it stops at."""
+
+import ctypes
+import mmap
+import os
+import signal
+from collections.abc import Callable
+from ctypes import c_int64, c_void_p
+
+import numpy as np
+
+from ascend_sim import limits
+from ascend_sim.device import records
+from ascend_sim.device.module import Entry
+from ascend_sim.findings import SetupError
+from ascend_sim.instructions import Array, Operand
+from ascend_sim.machine import layout, scalar
+from ascend_sim.machine.calls import Call, Steps, declares
+from ascend_sim.machine.core import Core
+from ascend_sim.machine.memory import Memory
+from ascend_sim.toolchain.compiler import device_runtime
+
+MAILBOX_BYTES = 8192 * 8
+RECORD_START = layout.HEADER_WORDS * 8
+FRAMES = 4
+RUN_WORDS = FRAMES + 4  # Return addresses, then kind, start, end and tick.
+
+
+class Runtime:
+    """The native library, and the memory that it has mapped. A worker has one."""
+
+    def __init__(self, gm_file: int) -> None:
+        self.library = ctypes.PyDLL(str(device_runtime()), ctypes.RTLD_GLOBAL)
+        if error := self.library.ascend_sim_open(gm_file):
+            raise SetupError(f"cannot map the simulated device's memory: {os.strerror(error)}")
+        self.memory = Memory(_bytes_at(layout.BASE), _bytes_at(layout.BASE + layout.MARKS_DISTANCE), self._discard)
+        self.mailboxes = [mmap.mmap(-1, MAILBOX_BYTES) for _ in range(layout.CORES)]
+
+    def _discard(self, start: int, size: int) -> None:
+        self.library.ascend_sim_discard(c_int64(start), c_int64(size))
+
+
+def _bytes_at(address: int) -> Array:
+    return np.frombuffer(memoryview((ctypes.c_uint8 * layout.GM_END).from_address(address)), np.uint8)
+
+
+class NativeProgram:
+    def __init__(self, runtime: Runtime, entry: Entry, arguments: bytes, timeout: float) -> None:
+        self.runtime = runtime
+        self.entry = entry
+        self.site = entry.site
+        self.lines = entry.module.lines
+        self.timeout = timeout
+        self.crashed = False  # The worker may be damaged.
+        self.take_back: Callable[[], None] | None = None
+        self._arguments = ctypes.create_string_buffer(arguments, len(arguments) + 16)
+        runtime.library.ascend_sim_prepare_launch(c_void_p(entry.module.start), c_void_p(entry.module.end))
+
+    def header(self, place: int) -> memoryview:
+        return memoryview(self.runtime.mailboxes[place])[:RECORD_START].cast("q")
+
+    def run(self, core: Core) -> None:
+        library, place = self.runtime.library, core.place
+        mailbox = self.runtime.mailboxes[place]
+        header = ctypes.byref(ctypes.c_char.from_buffer(mailbox))
+        library.ascend_sim_start(place, header, c_void_p(self.entry.run), self._arguments)
+        resume = library.ascend_sim_resume
+        while end := resume(place):
+            record = mailbox[RECORD_START:end]
+            action = core.plans.get(record)
+            if action is None:
+                name, stack, arguments = records.decode(record)
+                action = core.plan(record, self.lines.site(stack) if stack else self.site, name, arguments)
+            action(core)
+
+
+def _program(call: Call) -> NativeProgram:
+    assert isinstance(call.launch.program, NativeProgram)
+    return call.launch.program
+
+
+@declares("core.take_turns")
+def take_turns(call: Call) -> Steps:
+    return lambda core: core.take_turns(call.site)
+
+
+@declares("scalar.accesses", "scalar.next_access")
+def scalar_accesses(call: Call, log_address: int) -> Steps:
+    program = _program(call)
+    site = program.lines.site
+
+    def action(core: Core) -> None:
+        if program.take_back:
+            program.take_back()
+            program.take_back = None
+        words = (c_int64 * (core.header[layout.REPLY] * RUN_WORDS)).from_address(log_address)[:]
+        runs = [
+            scalar.ScalarRun(site(tuple(filter(None, words[at : at + FRAMES]))), *words[at + FRAMES : at + RUN_WORDS])
+            for at in range(0, len(words), RUN_WORDS)
+        ]
+        if runs:
+            scalar.perform(core, runs)
+        if call.name == "scalar.next_access":
+            program.take_back = scalar.hold_store(core, runs[0])
+
+    return action
+
+
+@declares("scalar.unwritten")
+def scalar_read_of_unwritten_data(call: Call, where: Operand, size: int, mark: int) -> Steps:
+    on_chip = mark == layout.UNWRITTEN_ON_CHIP
+    call.report(
+        "uninitialized",
+        f"{call.site.api} reads {'data that stems from UB' if on_chip else 'GM'} that nothing has written",
+        "error" if on_chip else "warning",
+        on_chip="it gets whatever an earlier kernel left there",
+        help="write it first; fresh memory is not zero",
+    )
+    return None
+
+
+@declares("fault.address", "fault.stack", "fault.division", "fault.signal", "fault.exit", "fault.arguments")
+def crash(call: Call, detail: int) -> Steps:
+    _program(call).crashed = True
+    match call.name:
+        case "fault.address" if 0 <= detail < 1 << 16:
+            message, fix = "the kernel uses a null pointer", "check that the pointer or `GlobalTensor` has been set"
+        case "fault.address":
+            message = "the kernel uses an address outside the device's memory"
+            fix = "check the index; a kernel cannot reach host memory, so pointers must come from `aclrtMalloc`"
+        case "fault.stack":
+            message = f"the kernel's stack has overflowed its {limits.STACK_BYTES // 1024} KiB"
+            fix = "look for endless recursion or a large local array; a chip's stack is smaller still"
+        case "fault.division":
+            message, fix = "the kernel divides an integer by zero", ""
+        case "fault.exit":
+            message, fix = "the kernel calls `exit`, which only host code can", "use `return`"
+        case "fault.arguments":
+            message, fix = f"the arguments of {call.site.api} are too many or too long", ""
+        case _:
+            message, fix = f"the kernel has crashed ({signal.strsignal(detail)})", ""
+    raise call.fault("crash", message, help=fix)
+
+
+@declares("fault.timeout")
+def timeout(call: Call, _: int) -> Steps:
+    program = _program(call)
+    program.crashed = True
+    message = f"the kernel has not finished after {program.timeout:g} s"
+    fix = "look for a loop that never ends; if the work is just large, raise the timeout"
+    raise call.fault("limit", message, label="it was running here", help=fix)

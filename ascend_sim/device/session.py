@@ -1,0 +1,120 @@
+"""What the worker keeps for its clients: builds, memory, streams, and the results not yet collected."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import partial
+
+from ascend_sim import limits
+from ascend_sim.checks.reporter import Reporter
+from ascend_sim.device import launches
+from ascend_sim.device.launches import Outcome, Settings
+from ascend_sim.device.module import Entry, Module
+from ascend_sim.device.native import Runtime
+from ascend_sim.device.streams import Stream
+from ascend_sim.findings import Finding
+from ascend_sim.instructions import Site
+from ascend_sim.machine.launch import Grid
+from ascend_sim.machine.memory import Allocation
+from ascend_sim.toolchain.images import Image
+
+CORE_FAULT = 507015
+TASK_TIMEOUT = 507014
+KEPT_TRACE_BYTES = 64 * limits.MIB
+BYTES_PER_OPERATION = 1000
+
+
+@dataclass(eq=False)
+class PendingLaunch:
+    entry: Entry
+    site: Site | None
+    # What the host has done to GM since it made the launch: where, on which line, and whether it wrote.
+    host_accesses: list[tuple[Allocation, Site, bool]] = field(default_factory=list)
+
+
+class Session:
+    def __init__(self, runtime: Runtime) -> None:
+        self.runtime = runtime
+        self.memory = runtime.memory
+        self.images: dict[object, Image] = {}
+        self.streams: dict[int, Stream] = {0: Stream()}
+        self.pending: dict[PendingLaunch, None] = {}
+        self.settings = Settings()
+        self.reporter = Reporter()
+        self.outcomes: list[Outcome] = []
+        self.output = bytearray()
+        self.damaged = False
+        self._modules: dict[object, Module] = {}
+        self._trace_bytes = 0
+
+    def module(self, name: object) -> Module:
+        if name not in self._modules:
+            image = self.images[name]
+            others = [other for other in self.images.values() if other is not image and other.separate]
+            self._modules[name] = Module(image, others if image.separate else ())
+        return self._modules[name]
+
+    @property
+    def sources(self) -> dict[str, str]:
+        return {name: text for image in self.images.values() for name, text in image.sources.items()}
+
+    def enqueue(self, stream: Stream, entry: Entry, grid: Grid, arguments: bytes, site: Site | None = None) -> None:
+        pending = PendingLaunch(entry, site)
+        self.pending[pending] = None
+        stream.tasks.append(partial(self._launch, pending, grid, arguments))
+
+    def synchronize(self, streams: Sequence[Stream] = ()) -> int:
+        """Run these streams, or all. Returns the error of a task that failed."""
+        status = 0
+        for stream in streams or list(self.streams.values()):
+            stream.run()
+            status, stream.error = status or stream.error, 0
+        return status
+
+    def note_host_access(self, allocation: Allocation, site: Site, *, writes: bool) -> None:
+        for pending in self.pending:
+            pending.host_accesses.append((allocation, site, writes))
+
+    def collect(self) -> tuple[list[Outcome], list[Finding]]:
+        """Hand over the results so far."""
+        results = self.outcomes, self.reporter.findings
+        self.outcomes, self.reporter, self._trace_bytes = [], Reporter(), 0
+        return results
+
+    def _launch(self, pending: PendingLaunch, grid: Grid, arguments: bytes, stream: Stream) -> None:
+        del self.pending[pending]
+        if self.damaged:
+            stream.error = CORE_FAULT
+            return
+        outcome = launches.run(self.runtime, pending.entry, grid, arguments, self.settings)
+        outcome.summary["start_us"] = stream.microseconds
+        stream.microseconds += outcome.summary["estimated_us"]
+        self.damaged = outcome.crashed
+        if not outcome.completed:
+            hung = any(finding.kind in ("deadlock", "limit") for finding in outcome.findings)
+            stream.error = TASK_TIMEOUT if hung else CORE_FAULT
+        self.output += outcome.output
+        for finding in outcome.findings:
+            self.reporter.adopt(finding)
+        for allocation, site, writes in pending.host_accesses:
+            if allocation in (outcome.touched if writes else outcome.written):
+                self.reporter.repeat(_too_early(pending, site, writes=writes))
+
+        self._trace_bytes += len(outcome.rows) + BYTES_PER_OPERATION * len(outcome.summary["operations"])
+        if self._trace_bytes > KEPT_TRACE_BYTES and self.outcomes:
+            outcome.rows = b""
+            outcome.summary |= {"operations": [], "cores": [], "sources": {}, "truncated": True}
+        self.outcomes.append(outcome)
+
+
+def _too_early(pending: PendingLaunch, site: Site, *, writes: bool) -> Finding:
+    kernel = f"`{pending.entry.name}`"
+    problem = f"overwrites GM that {kernel} may still be using" if writes else f"reads a result of {kernel} too early"
+    return Finding(
+        "host-misuse",
+        "error",
+        f"{site.api} {problem}",
+        [site.mark("acts at once"), *([pending.site.mark("only queues the kernel")] if pending.site else [])],
+        why="a launch returns immediately, and this call waits for no stream",
+        on_chip="no error, and the data is sometimes that of before the kernel ran, or half way through",
+        help=f"call `aclrtSynchronizeStream` before line {site.line}",
+    )

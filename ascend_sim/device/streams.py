@@ -1,0 +1,36 @@
+"""Streams are queues of tasks. Nothing runs until somebody waits for it, so a missing wait shows."""
+
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+Task = Callable[["Stream"], None]
+
+
+@dataclass(eq=False)
+class Stream:
+    tasks: deque[Task] = field(default_factory=deque)
+    microseconds: float = 0.0  # The estimated time at which its tasks so far have ended.
+    error: int = 0  # Of a failed task, until a synchronisation has returned it.
+
+    def run(self, until: Callable[[], bool] = lambda: False) -> None:
+        while self.tasks and not until():
+            self.tasks.popleft()(self)
+
+
+@dataclass(eq=False)
+class Recording:
+    """One `aclrtRecordEvent`: a point in a stream."""
+
+    stream: Stream
+    microseconds: float | None = None
+
+    def __call__(self, stream: Stream) -> None:
+        self.microseconds = stream.microseconds
+
+    def reach(self) -> float:
+        self.stream.run(until=lambda: self.microseconds is not None)
+        return self.microseconds or 0.0
+
+    def hold_up(self, waiting: Stream) -> None:
+        waiting.microseconds = max(waiting.microseconds, self.reach())

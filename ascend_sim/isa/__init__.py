@@ -1,0 +1,7 @@
+"""The instructions, a file a family. Importing this package registers them all."""
+
+import importlib
+import pkgutil
+
+for module in pkgutil.walk_packages(__path__, f"{__name__}."):
+    importlib.import_module(module.name)

@@ -1,0 +1,164 @@
+"""Flags and barriers within a core."""
+
+from functools import partial
+
+from ascend_sim.chips import Pipe, Unit
+from ascend_sim.chips.parts import PIPES
+from ascend_sim.findings import Finding
+from ascend_sim.instructions import Site
+from ascend_sim.machine.calls import Call, Steps, declares
+from ascend_sim.machine.core import Core
+from ascend_sim.machine.layout import REPLY
+from ascend_sim.machine.pipes import Flag
+
+EVENT_IDS = 8
+FIRST_RESERVED_ID = 6
+
+
+def pipe_named(call: Call, name: str) -> Pipe:
+    """From `PIPE_V` or `V`."""
+    short = name.removeprefix("PIPE_")
+    if short not in Pipe.__members__:
+        raise call.fault("flag-misuse", f"{call.site.api} needs a single pipe here, not {name}")
+    return Pipe[short]
+
+
+def has_pipes(call: Call, *pipes: Pipe) -> bool:
+    """False if this is the other kind of core's synchronisation, in a kernel that runs on both kinds."""
+    missing = [pipe for pipe in pipes if pipe not in PIPES[call.unit]]
+    if missing and not (call.launch.grid.cube and call.launch.grid.vector):
+        kind = "vector" if call.unit is Unit.AIV else "cube"
+        message = f"{call.site.api} names pipe {missing[0].name}, which a {kind} core does not have"
+        raise call.fault("unsupported-on-arch", message, on_chip="the kernel may hang")
+    return not missing
+
+
+def _flag_name(call: Call, source: Pipe, target: Pipe, event_id: int) -> str:
+    if not 0 <= event_id < EVENT_IDS:
+        message = f"{call.site.api} uses event id {event_id}, but ids go from 0 to {EVENT_IDS - 1}"
+        call.report("flag-misuse", message, on_chip="the synchronisation does not work")
+    elif event_id >= FIRST_RESERVED_ID:
+        message = f"event id {event_id} is reserved for the system and the compiler"
+        call.report("flag-misuse", message, "warning", help=f"use ids 0 to {FIRST_RESERVED_ID - 1}")
+    pairs = call.chip.cube_flag_pairs
+    if call.unit is Unit.AIC and pairs and source is not target and frozenset((source, target)) not in pairs:
+        message = f"a cube core of {call.chip.arch} has no flag from {source.name} to {target.name}"
+        call.report("unsupported-on-arch", message, help="chain two flags through a third pipe, or use `PIPE_ALL`")
+    return f"flag {source.name}_{target.name} id {event_id}"
+
+
+def _flag(core: Core, name: str) -> Flag:
+    if not core.flags:
+        core.at_end.append(_report_left_set)
+    return core.flags.setdefault(name, Flag(name))
+
+
+@declares("sync.set")
+def set_flag(call: Call, source_name: str, target_name: str, event_id: int) -> Steps:
+    source, target = pipe_named(call, source_name), pipe_named(call, target_name)
+    if not has_pipes(call, source, target):
+        return None
+    name, site = _flag_name(call, source, target, event_id), call.site
+    operation = call.operation("set", source, name)
+
+    def action(core: Core) -> None:
+        flag = core.flags.get(name) or _flag(core, name)
+        if flag.unanswered > 0:
+            core.report((site, name), partial(_set_twice, flag, site))
+        flag.unanswered += 1
+        flag.last_set = site
+        core.set(source, flag, operation)
+
+    return action
+
+
+@declares("sync.wait")
+def wait_flag(call: Call, source_name: str, target_name: str, event_id: int) -> Steps:
+    source, target = pipe_named(call, source_name), pipe_named(call, target_name)
+    if not has_pipes(call, source, target):
+        return None
+    name = _flag_name(call, source, target, event_id)
+    operation = call.operation("wait", target, name)
+
+    def action(core: Core) -> None:
+        flag = core.flags.get(name) or _flag(core, name)
+        flag.unanswered -= 1
+        core.wait(target, flag, operation)
+
+    return action
+
+
+@declares("sync.set_event")
+def set_event(call: Call, event_id: int, event: str) -> Steps:
+    source, _, target = event.partition("_")
+    return set_flag(call, source, target, event_id)
+
+
+@declares("sync.wait_event")
+def wait_event(call: Call, event_id: int, event: str) -> Steps:
+    source, _, target = event.partition("_")
+    return wait_flag(call, source, target, event_id)
+
+
+@declares("sync.barrier")
+def barrier(call: Call, name: str) -> Steps:
+    if name == "PIPE_ALL":
+        return partial(Core.drain, operation=call.operation("barrier", Pipe.S, name))
+    pipe = pipe_named(call, name)
+    if pipe is Pipe.S:
+        call.report("flag-misuse", f"{call.site.api} does not take PIPE_S", help="scalar code always runs in order")
+    if pipe is Pipe.S or not has_pipes(call, pipe):
+        return None
+    operation = call.operation("barrier", pipe, name)
+    return lambda core: core.pipes[pipe].submit(partial(core.pipes[pipe].barrier, operation))
+
+
+@declares("sync.find_id")
+def find_event_id(call: Call, event: str, reserve: bool) -> Steps:
+    """`AllocEventID` reserves the lowest free id; `FetchEventID` only names it."""
+
+    def action(core: Core) -> None:
+        taken = core.scratch.setdefault(("event ids", event), set())
+        core.header[REPLY] = event_id = min(set(range(EVENT_IDS + 1)) - taken)
+        if event_id == EVENT_IDS:
+            raise call.fault("flag-misuse", f"all {EVENT_IDS} ids of {event} are taken", help="call `ReleaseEventID`")
+        if reserve:
+            taken.add(event_id)
+
+    return action
+
+
+@declares("sync.release_id")
+def release_event_id(call: Call, event_id: int, event: str) -> Steps:
+    return lambda core: core.scratch.get(("event ids", event), set()).discard(event_id)
+
+
+def _set_twice(flag: Flag, site: Site) -> Finding:
+    assert flag.last_set
+    return Finding(
+        "flag-misuse",
+        "error",
+        f"{flag.name} is set again before anything has waited for it",
+        [site.mark("set again"), flag.last_set.mark("set, and not waited for since")],
+        why="a flag is one bit, so it cannot count two sets",
+        on_chip="undefined: the kernel may hang",
+        help="wait between the two sets, or use another id for the second",
+    )
+
+
+def _report_left_set(core: Core) -> None:
+    for flag in core.flags.values():
+        if flag.unanswered > 0:
+            core.report((flag.last_set, flag.name, "left"), partial(_left_set, flag))
+
+
+def _left_set(flag: Flag) -> Finding:
+    assert flag.last_set
+    return Finding(
+        "flag-misuse",
+        "error",
+        f"{flag.name} is still set when the kernel ends",
+        [flag.last_set.mark("nothing waits for this set")],
+        on_chip="the flag stays set, and lets a wait in the next kernel through too early",
+        help="add the matching wait; after a loop, wait once more for each flag that its last round sets",
+    )

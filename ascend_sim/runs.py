@@ -1,0 +1,148 @@
+"""What a run leaves behind: its findings, its output, and each launch's time and trace."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from ascend_sim.chips import Chip, chip_named
+from ascend_sim.findings import SEVERITIES, Finding, FindingsError, errors_in, plural, render
+from ascend_sim.instructions import Array
+from ascend_sim.machine.order import Order
+from ascend_sim.machine.trace import ROW
+
+REPORT_FORMAT = 1
+
+
+@dataclass(frozen=True, eq=False)
+class Trace:
+    """What each pipe of each core did, and when. `machine/trace.py` describes rows and operations."""
+
+    rows: Array
+    operations: list[dict[str, Any]]
+    cores: list[dict[str, Any]]
+    arrays: list[dict[str, Any]]  # The GM allocations that the launch touched.
+    truncated: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Launch:
+    kernel: str
+    chip: Chip
+    blocks: int
+    completed: bool
+    start_us: float  # In its stream.
+    estimated_us: float
+    cpu_seconds: float
+    sources: Mapping[str, str] = field(repr=False)
+    trace: Trace = field(repr=False)
+
+    @classmethod
+    def from_summary(cls, summary: dict[str, Any], rows: bytes) -> "Launch":
+        trace = Trace(
+            np.frombuffer(rows, ROW), *(summary[key] for key in ("operations", "cores", "arrays", "truncated"))
+        )
+        plain = ("kernel", "blocks", "completed", "start_us", "estimated_us", "cpu_seconds", "sources")
+        return cls(chip=chip_named(summary["arch"]), trace=trace, **{key: summary[key] for key in plain})
+
+
+def launches_from(result: dict[str, Any], rows: bytes) -> list[Launch]:
+    """From the device's answer to a synchronisation."""
+    launches, start = [], 0
+    for summary in result["launches"]:
+        launches.append(Launch.from_summary(summary, rows[start : start + summary["row_bytes"]]))
+        start += summary["row_bytes"]
+    return launches
+
+
+@dataclass(eq=False, repr=False)
+class Run:
+    """One kernel call, or one whole program. In a notebook it shows its verdict, findings and timeline."""
+
+    arch: str
+    findings: list[Finding]
+    launches: list[Launch]
+    output: str = ""  # What it printed.
+    returncode: int = 0  # Of a program.
+    arrays: Mapping[str, Array] = field(default_factory=dict)  # A kernel call's arrays, by parameter.
+    replay: Callable[[Order], "Run"] | None = None
+
+    @property
+    def errors(self) -> list[Finding]:
+        return errors_in(self.findings)
+
+    @property
+    def ok(self) -> bool:
+        return not self.errors and self.returncode == 0
+
+    @property
+    def estimated_us(self) -> float:
+        return sum(launch.estimated_us for launch in self.launches)
+
+    @property
+    def cpu_seconds(self) -> float:
+        return sum(launch.cpu_seconds for launch in self.launches)
+
+    def __getitem__(self, parameter: str) -> Array:
+        if parameter not in self.arrays:
+            raise KeyError(f"this run has no array {parameter!r}; it has {', '.join(self.arrays) or 'none'}")
+        return self.arrays[parameter]
+
+    def rerun(self, *, seed: int | None = None) -> "Run":
+        """Run again on the same inputs, in another order that the chip allows. Your own arrays are left alone."""
+        assert self.replay
+        return self.replay(Order(seed))
+
+    def let_race_bite(self) -> "Run":
+        """Run again with the first access of each race as late as the chip allows, to see the wrong numbers."""
+        late = tuple(tuple(finding.late) for finding in self.findings if finding.late)
+        if not late or not self.replay:
+            raise ValueError("this run has no race")
+        return self.replay(Order(late=late))
+
+    def check(self) -> "Run":
+        """Raise if anything went wrong."""
+        if not self.ok:
+            raise RunError(self)
+        return self
+
+    def report(self) -> dict[str, Any]:
+        """The contents of `ascend-sim run --report`."""
+        findings = [finding.to_json() for finding in self.findings]
+        return {
+            "format": REPORT_FORMAT,
+            "arch": self.arch,
+            "findings": [{key: value for key, value in finding.items() if key != "late"} for finding in findings],
+            "launches": [
+                {"kernel": launch.kernel, "estimated_us": launch.estimated_us, "cpu_seconds": launch.cpu_seconds}
+                for launch in self.launches
+            ],
+        }
+
+    @property
+    def verdict(self) -> str:
+        counts = {severity: sum(finding.severity == severity for finding in self.findings) for severity in SEVERITIES}
+        nouns = {"error": "error", "warning": "warning", "advice": "tip"}
+        parts = [
+            ", ".join(plural(count, nouns[severity]) for severity, count in counts.items() if count) or "no findings"
+        ]
+        if self.returncode:
+            parts.append(f"exit status {self.returncode}")
+        if self.launches and all(launch.completed for launch in self.launches):
+            parts.append(f"estimated {self.estimated_us:.2f} µs")
+        first = self.launches[0] if self.launches else None
+        what = f"{first.kernel}<<<{first.blocks}>>>" if first else "no launches"
+        what = f"{len(self.launches)} launches" if len(self.launches) > 1 else what
+        return f"{what} on simulated {self.arch}: {'; '.join(parts)}"
+
+    def __repr__(self) -> str:
+        return "\n\n".join(filter(None, [self.verdict, render(self.findings)]))
+
+
+class RunError(FindingsError):
+    """A run has an error finding, or a program has failed. `run` is there to inspect."""
+
+    def __init__(self, run: Run) -> None:
+        super().__init__(run.findings or [Finding("crash", "error", f"the program's exit status is {run.returncode}")])
+        self.run = run

@@ -1,0 +1,183 @@
+"""Builds a source twice: for the device, with hooks, and for the host, carrying the device's image."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from ascend_sim import limits
+from ascend_sim.chips import DEFAULT_ARCH, Space, chip_named
+from ascend_sim.findings import CompileError, Finding
+from ascend_sim.toolchain import compiler, errors
+from ascend_sim.toolchain.cache import built, digest
+from ascend_sim.toolchain.compiler import INCLUDE, ToolError, gxx
+from ascend_sim.toolchain.headers import header_folder, require_includes
+from ascend_sim.toolchain.images import Image
+from ascend_sim.toolchain.rewrite import Definition, rewrite
+from ascend_sim.toolchain.tokens import Tokens
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str  # A path, or any name if `text` is given.
+    text: str | None = None
+    appendix: str = ""  # Our own code, after the learner's.
+
+
+@dataclass(frozen=True)
+class BuildOptions:
+    arch: str = DEFAULT_ARCH
+    simt: bool = False
+    auto_sync: bool = True
+    separate: bool = False
+    standard: str = "c++17"
+    defines: tuple[str, ...] = ()  # NAME or NAME=VALUE
+    preprocessor: tuple[str, ...] = ()  # -I and its kin
+
+
+@dataclass(frozen=True)
+class DeviceBuild:
+    image: Image
+    kernels: list[Definition]
+    assembly: Path
+
+
+def build_device(source: Source, options: BuildOptions) -> DeviceBuild:
+    with _explained(source):
+        tokens = _preprocess(source, options, device=True)
+        require_includes(tokens, simt=options.simt)
+        kernels = rewrite(tokens, device=True, simt=options.simt)
+        assembly = _compile(tokens, options, device=True)
+        code = _assemble(_device_assembly(assembly.read_text(errors="surrogateescape")))
+    sources = {file: text for file in tokens.files if (text := _text_of(file, source)) is not None}
+    image = Image(options.arch, options.auto_sync, options.separate, sources, code.read_bytes())
+    return DeviceBuild(image, kernels, assembly)
+
+
+def build_object(source: Source, options: BuildOptions) -> Path:
+    """The host's object file, with the device's image inside."""
+    with ThreadPoolExecutor(1) as pool, _explained(source):
+        host = pool.submit(_host_assembly, source, options)
+        image = bytes(build_device(source, options).image)
+        stored = built(f"{digest(image)}.image", lambda path: path.write_bytes(image))
+        embedding = f"""
+            .section .rodata
+            .balign 8
+            ascend_sim_image: .quad {len(image)}
+            .incbin {json.dumps(str(stored), ensure_ascii=False)}
+        """
+        return _assemble(host.result().read_text(errors="surrogateescape") + embedding)
+
+
+def link_arguments() -> list[str]:
+    """What any link with an object of ours needs."""
+    return [str(compiler.host_runtime())]
+
+
+def build_program(source: Source, options: BuildOptions) -> Path:
+    command: list[str | Path] = [build_object(source, options), *link_arguments()]
+    with _explained(source):
+        return built(f"{digest(command)}.exe", lambda path: gxx([*command, "-o", path]))
+
+
+def warm() -> None:
+    """Build all that programs share, so that the first one is quick."""
+    with ThreadPoolExecutor(2) as pool:
+        host = pool.submit(lambda: (compiler.prelude(device=False), compiler.host_runtime()))
+        compiler.prelude(device=True)
+        compiler.device_runtime()
+        host.result()
+
+
+def _host_assembly(source: Source, options: BuildOptions) -> Path:
+    tokens = _preprocess(source, options, device=False)
+    rewrite(tokens, device=False, simt=options.simt)
+    return _compile(tokens, options, device=False)
+
+
+def _preprocess(source: Source, options: BuildOptions, *, device: bool) -> Tokens:
+    chip = chip_named(options.arch)
+    facts = {f"ASCEND_SIM_{space.name}": size for space, size in chip.capacity.items()}
+    facts |= {"ASCEND_SIM_ARCH": chip.number, "ASCEND_SIM_USABLE_UB": chip.usable_ub}
+    if chip.number == 2201:
+        facts["ASCEND_SIM_USABLE_UB"] = chip.capacity[Space.UB] - 256  # There, ASC_UB_SIZE includes the reserve.
+    defines = [*(f"{name}={value}" for name, value in facts.items()), *options.defines]
+    defines += [f"__NPU_ARCH__={chip.number}"] * device
+    # After the prelude, not on the command line: -DN=8 must not reach into our own headers.
+    text = "".join(f"#define {name} {value if equals else 1}\n" for name, equals, value in _split(defines))
+    text = f"#pragma GCC system_header\n{text}#include <ascend_sim/chip.h>\n"
+    settings = built(f"{digest(text)}.h", lambda path: path.write_text(text))
+    command: list[str | Path] = [
+        *("-isystem", INCLUDE / "ascend_sim" / "override", "-isystem", header_folder()),
+        *compiler.flags(device=device, standard=options.standard),
+        *("-include", compiler.prelude(device=device, standard=options.standard), "-include", settings),
+        *options.preprocessor,
+        *("-E", "-fpch-preprocess", "-ftrack-macro-expansion=0", "-fno-working-directory", "-x", "c++"),
+    ]
+    if source.text is None and not source.appendix:
+        _refuse_large(Path(source.name).stat().st_size, source)
+        return Tokens(gxx([*command, f"./{source.name}" if source.name.startswith("-") else source.name]))
+    name = json.dumps(source.name, ensure_ascii=False)
+    body = f"#include {name}" if source.text is None else f"#line 1 {name}\n{source.text.removeprefix(_BOM)}"
+    _refuse_large(len(body), source)
+    return Tokens(gxx([*command, "-"], f"{body}\n\n{source.appendix}\n".encode(errors="surrogateescape")))
+
+
+_BOM = "\ufeff"
+
+
+def _split(defines: Sequence[str]) -> Iterator[tuple[str, str, str]]:
+    return (define.partition("=") for define in defines)
+
+
+def _refuse_large(size: int, source: Source) -> None:
+    if size > limits.SOURCE_BYTES:
+        message = f"{source.name} is larger than {limits.SOURCE_BYTES // limits.MIB} MiB"
+        raise CompileError([Finding("limit", "error", message)])
+
+
+def _compile(tokens: Tokens, options: BuildOptions, *, device: bool) -> Path:
+    text = bytes(tokens)
+    command = [*compiler.flags(device=device, standard=options.standard), "-S", "-x", "c++-cpp-output", "-"]
+    # From the root, so that debug information is the same wherever the learner works.
+    return built(f"{digest(text, command)}.s", lambda path: gxx([*command, "-o", path], text, cwd="/"))
+
+
+def _assemble(assembly: str) -> Path:
+    text = assembly.encode(errors="surrogateescape")
+    return built(f"{digest(text)}.o", lambda path: gxx(["-c", "-x", "assembler", "-", "-o", path], text, cwd="/"))
+
+
+def _device_assembly(assembly: str) -> str:
+    """List the kernels, and drop the static initialisers: they are host code, and a chip runs none."""
+    describers = re.findall(r"^(_ZN10ascend_sim5Entry\w*19ascend_sim_describe\w*):", assembly, re.MULTILINE)
+    table = "".join(f".quad {symbol}\n" for symbol in (*describers, 0))
+    assembly = re.sub(r"(?m)^\s*\.section\s+\.init_array.*", '.section .unused_initialisers,"aw"', assembly)
+    return (
+        f'{assembly}\n.section .data.kernels,"aw"\n.balign 8\n.weak ascend_sim_kernels\nascend_sim_kernels:\n'
+        f".quad __ehdr_start\n.quad _end\n{table}"
+    )
+
+
+def _text_of(file: str, source: Source) -> str | None:
+    if file == source.name and source.text is not None:
+        return source.text.removeprefix(_BOM)
+    return Path(file).read_text("utf-8-sig", errors="replace") if Path(file).is_file() else None
+
+
+@contextmanager
+def _explained(source: Source) -> Iterator[None]:
+    """Put what went wrong in terms of the learner's own lines."""
+    try:
+        try:
+            yield
+        except ToolError as refusal:
+            raise CompileError(errors.explain(str(refusal))) from None
+    except CompileError as error:
+        for location in (location for finding in error.findings for location in finding.locations):
+            lines = (_text_of(location.file, source) or "").replace("\r\n", "\n").split("\n")
+            location.text = "".join(lines[location.line - 1 : location.line])
+        raise CompileError(error.findings) from None

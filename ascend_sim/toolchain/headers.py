@@ -1,0 +1,45 @@
+"""The vendor's header names. The prelude has declared everything already, so each of these is empty."""
+
+from pathlib import Path
+
+from ascend_sim.toolchain.cache import built, digest
+from ascend_sim.toolchain.tokens import Tokens
+
+DEVICE_HEADERS = """
+    kernel_operator.h
+    basic_api/kernel_basic_intf.h
+    basic_api/kernel_operator_block_sync_intf.h
+    basic_api/kernel_operator_common_intf.h
+    basic_api/kernel_operator_data_copy_intf.h
+    basic_api/kernel_operator_dump_tensor_intf.h
+    basic_api/kernel_operator_sys_var_intf.h
+    basic_api/kernel_tensor.h
+    basic_api/kernel_tpipe.h
+
+    c_api/asc_simd.h
+
+    debug/asc_printf.h
+    utils/debug/asc_assert.h
+    utils/debug/asc_dump.h
+    utils/debug/asc_printf.h
+""".split()  # noqa: SIM905
+
+
+def header_folder() -> Path:
+    def write(folder: Path) -> None:
+        for name in DEVICE_HEADERS:
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_text(f"// {name}: ascend-sim's prelude declares what this header would.\n")
+
+    return built(f"headers-{digest(DEVICE_HEADERS)}", write, lasting=True)
+
+
+def require_includes(tokens: Tokens, *, simt: bool) -> None:
+    """Code that leaves out the API's header would build here, but not for a chip."""
+    folder = header_folder()
+    if any(file.is_relative_to(folder) for file in tokens.system_files):
+        return
+    for index, word in enumerate(tokens.original):
+        if word == "AscendC" or (word.startswith("asc_") and tokens.at(index + 1) == "(" and not simt):
+            header = "kernel_operator.h" if word == "AscendC" else "c_api/asc_simd.h"
+            raise tokens.error(index, f"`{word}` has not been declared", fix=f'add `#include "{header}"` at the top')

@@ -1,0 +1,25 @@
+// Printing tensors, and stopping a kernel.
+#pragma once
+
+#include "tensors.h"
+
+#define ascendc_assert(condition, ...) assert(condition, ##__VA_ARGS__)
+#define ASSERT(condition) assert(condition)
+// Its second argument is a block of logging code for the vendor's CPU mode.
+#define ASCENDC_ASSERT(condition, ...) assert(condition)
+
+namespace AscendC {
+
+template <class... Values>
+ASCEND_SIM_API void PRINTF(const char* format, const Values&... values) {
+  ascend_sim_printf(format, values...);
+}
+
+template <template <class> class Tensor, class T>
+ASCEND_SIM_API void DumpTensor(const Tensor<T>& tensor, uint32_t label, uint32_t count, const ShapeInfo& shape = {}) {
+  ascend_sim::issue("debug.dump", tensor, label, count, ascend_sim::List<uint32_t>{shape.shape, shape.shapeDim});
+}
+
+ASCEND_SIM_API void Trap() { ascend_sim::issue("debug.trap"); }
+
+}  // namespace AscendC

@@ -1,0 +1,2 @@
+// The C API's copies between GM and UB.
+#pragma once

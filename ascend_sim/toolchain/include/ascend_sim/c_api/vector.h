@@ -1,0 +1,2 @@
+// The C API's vector instructions on pointers into UB.
+#pragma once

@@ -1,0 +1,15 @@
+// Comes after the precompiled prelude, and holds all that depends on the command line.
+#pragma once
+
+#include <assert.h>
+
+constexpr uint64_t ASC_UB_SIZE = ASCEND_SIM_USABLE_UB;
+constexpr uint64_t ASC_L1_SIZE = ASCEND_SIM_L1;
+constexpr uint64_t ASC_L0A_SIZE = ASCEND_SIM_L0A;
+constexpr uint64_t ASC_L0B_SIZE = ASCEND_SIM_L0B;
+constexpr uint64_t ASC_L0C_SIZE = ASCEND_SIM_L0C;
+constexpr uint64_t ASC_BT_SIZE = ASCEND_SIM_BIAS;
+
+#ifndef ASCEND_SIM_DEVICE
+[[maybe_unused]] static const bool ascend_sim_registered = (ascend_sim_register(ascend_sim_image), true);
+#endif

@@ -1,0 +1,44 @@
+// Comes before every Ascend C source, precompiled. It is the same for both chips: what a chip
+// lacks is a finding with a line, not a compiler error. Constants that differ are in chip.h.
+#ifndef ASCEND_SIM_PRELUDE_H
+#define ASCEND_SIM_PRELUDE_H
+
+// What programs usually include: parsing these again would take longer than the rest of a build.
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstdint>
+#include <fstream>
+#include <iomanip>
+#include <iostream>
+#include <iterator>
+#include <limits>
+#include <random>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "language.h"
+
+// One line a family, each on its own so that they can change independently.
+#include "basic/system.h"
+
+#include "basic/tensors.h"
+
+#include "basic/sync.h"
+
+#include "basic/queues.h"
+
+#include "basic/copy.h"
+
+#include "basic/vector.h"
+
+#include "basic/debug.h"
+
+#include "c_api/system.h"
+
+#include "c_api/copy.h"
+
+#include "c_api/vector.h"
+
+#endif

@@ -1,0 +1,116 @@
+// How an API function hands its call to Python: `issue("name", arguments...)`.
+//
+// Pass the function's own arguments first and in order, so that findings can name them.
+// Template arguments and anything else come after.
+#pragma once
+
+#include <cstring>
+#include <type_traits>
+
+#include "numbers.h"
+#include "record_api.h"
+
+// Our own code is neither the learner's scalar work nor their loads and stores.
+#if __has_attribute(no_sanitize_coverage)
+#define ASCEND_SIM_API __attribute__((no_sanitize_thread, no_sanitize_coverage)) inline
+#else
+#define ASCEND_SIM_API __attribute__((no_sanitize_thread)) inline
+#endif
+
+// In a parameter struct: Python gets an object with these fields.
+#define ASCEND_SIM_FIELDS(...) \
+  ASCEND_SIM_API void ascend_sim_record() const { ::ascend_sim::put_fields(#__VA_ARGS__, __VA_ARGS__); }
+
+// Python gets a value of these enumerations as its name, so neither side keeps a table of numbers.
+#define ASCEND_SIM_NAMES(Name, ...) \
+  ASCEND_SIM_API const char* ascend_sim_names(Name) { return #__VA_ARGS__; }
+#define ASCEND_SIM_ENUM(Name, Base, ...) \
+  enum class Name : Base { __VA_ARGS__ }; \
+  ASCEND_SIM_NAMES(Name, __VA_ARGS__)
+#define ASCEND_SIM_PLAIN_ENUM(Name, ...) \
+  enum Name { __VA_ARGS__ };             \
+  ASCEND_SIM_NAMES(Name, __VA_ARGS__)
+
+namespace ascend_sim {
+
+// Python gets: a str, a NumberType, a tuple and None.
+struct Text {
+  const char* text;
+  ASCEND_SIM_API void ascend_sim_record() const { ascend_sim_put_text(text); }
+};
+template <class T>
+struct Type {
+  ASCEND_SIM_API void ascend_sim_record() const { ascend_sim_put_named('y', type_name<T>, 0); }
+};
+template <class T>
+struct List {
+  const T* items;
+  size_t count;
+  ASCEND_SIM_API void ascend_sim_record() const;
+};
+struct Nothing {
+  ASCEND_SIM_API void ascend_sim_record() const { ascend_sim_put('0', 0); }
+};
+
+template <class T, class = void>
+inline constexpr bool has_names = false;
+template <class T>
+inline constexpr bool has_names<T, std::void_t<decltype(ascend_sim_names(T{}))>> = true;
+
+template <class T>
+ASCEND_SIM_API void put(const T& value) {
+  if constexpr (std::is_array_v<T>) {
+    List<std::remove_extent_t<T>>{value, std::extent_v<T>}.ascend_sim_record();
+  } else if constexpr (std::is_pointer_v<T>) {
+    ascend_sim_put_pointer(type_name<std::remove_pointer_t<T>>, value);
+  } else if constexpr (std::is_null_pointer_v<T>) {
+    Nothing{}.ascend_sim_record();
+  } else if constexpr (std::is_enum_v<T>) {
+    if constexpr (has_names<T>) {
+      ascend_sim_put_named('e', ascend_sim_names(value), static_cast<int64_t>(value));
+    } else {
+      ascend_sim_put('i', static_cast<int64_t>(value));
+    }
+  } else if constexpr (std::is_integral_v<T>) {
+    ascend_sim_put(std::is_signed_v<T> ? 'i' : 'u', value);
+  } else if constexpr (is_number<T> || std::is_same_v<T, complex32> || std::is_same_v<T, complex64>) {
+    union {
+      int64_t bits;
+      T number;
+    } both{0};
+    both.number = value;
+    ascend_sim_put_named('n', type_name<T>, both.bits);
+  } else {
+    value.ascend_sim_record();
+  }
+}
+
+template <class T>
+ASCEND_SIM_API void List<T>::ascend_sim_record() const {
+  ascend_sim_put('l', count);
+  for (size_t index = 0; index < count; ++index) put(items[index]);
+}
+
+template <class... Values>
+ASCEND_SIM_API void put_fields(const char* names, const Values&... values) {
+  ascend_sim_put_named('f', names, sizeof...(values));
+  (put(values), ...);
+}
+
+#ifdef ASCEND_SIM_DEVICE
+template <class... Arguments>
+ASCEND_SIM_API int64_t issue(const char* name, const Arguments&... arguments) {
+  ascend_sim_begin(name);
+  (put(arguments), ...);
+  return ascend_sim_send();
+}
+#else
+// Host code that gets here has called a device API, which the host runtime reports.
+template <class... Arguments>
+int64_t issue(const char* name, const Arguments&...) {
+  ascend_sim_begin(name);
+  return 0;
+}
+#endif
+
+}  // namespace ascend_sim

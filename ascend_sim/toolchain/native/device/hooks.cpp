@@ -1,0 +1,148 @@
+// Sees the kernel's own loads and stores. Device code is compiled with -fsanitize=thread, and
+// linked to these functions in place of the sanitizer's.
+#include <algorithm>
+#include <cstring>
+#include <iterator>
+#include <utility>
+
+#include "runtime.h"
+
+namespace runtime {
+namespace {
+
+constexpr int FRAMES = 4;
+constexpr int MOST_RUNS = 16384;
+constexpr int RECENT = 256;
+
+// Neighbouring bytes that one line has read or written. `device/native.py` reads these.
+struct Run {
+  uintptr_t stack[FRAMES];
+  int64_t kind, start, end, tick;
+};
+
+Run runs[MOST_RUNS];
+int run_count;
+int latest_run[RECENT];  // By a hash of the stack.
+uintptr_t told_unwritten[RECENT];
+bool store_outstanding;
+
+// `tensor(i)` returns a reference, so the load or store comes later, from the learner's own code.
+const volatile void* referenced[4];
+unsigned references;
+
+void send(const char* name) {
+  begin_at(name, nullptr, 0);
+  ascend_sim_put('i', reinterpret_cast<intptr_t>(runs));
+  int count = run_count;
+  run_count = 0;
+  store_outstanding = false;
+  core->header[REPLY] = count;  // Not an argument, which would make each record differ.
+  ascend_sim_send();
+}
+
+void log(const Run& access) {
+  int& latest = latest_run[(access.stack[0] + 31 * access.stack[1]) % RECENT];
+  Run& run = runs[latest];
+  if (latest < run_count && run.kind == access.kind && access.start <= run.end && access.end >= run.start &&
+      !memcmp(run.stack, access.stack, sizeof run.stack)) {
+    run.start = std::min(run.start, access.start);
+    run.end = std::max(run.end, access.end);
+    return;
+  }
+  if (run_count == MOST_RUNS) flush_accesses();
+  latest = run_count;
+  runs[run_count++] = access;
+}
+
+__attribute__((noinline)) void touch_device(int64_t start, int64_t size, int kind, void* frame) {
+  if (building) return;
+  if (size < 0 || size > GM_END - start) fault("fault.address", BASE + GM_END);
+  Run access{{}, kind, start, start + size, ++ticks};
+  int depth = walk(frame, access.stack, FRAMES);
+  if (core->header[CAREFUL]) {
+    flush_accesses();
+    log(access);
+    send("scalar.next_access");
+    store_outstanding = kind & WRITE;
+  } else {
+    log(access);
+  }
+  auto marks = reinterpret_cast<uint8_t*>(BASE + MARKS_DISTANCE + start);
+  if (kind & WRITE) {
+    memset(marks, 0, size);
+  } else if (uint8_t mark = *std::max_element(marks, marks + size)) {
+    uintptr_t line = access.stack[0] + 31 * access.stack[1];
+    if (std::exchange(told_unwritten[line % RECENT], line) != line) {
+      flush_accesses();
+      begin_at("scalar.unwritten", access.stack, depth);
+      ascend_sim_put_pointer("uint8_t", reinterpret_cast<void*>(BASE + start));
+      ascend_sim_put('i', size);
+      ascend_sim_put('i', mark);
+      ascend_sim_send();
+    }
+  }
+}
+
+__attribute__((always_inline)) inline void touch(const volatile void* pointer, size_t size, int kind) {
+  auto address = reinterpret_cast<uintptr_t>(pointer);
+  if (address - BASE < GM_END) {
+    if (std::find(referenced, std::end(referenced), pointer) != std::end(referenced)) kind |= AUTOMATIC;
+    if (size) touch_device(address - BASE, size, kind, __builtin_frame_address(0));
+  } else if (kind & WRITE && core && size) {
+    // The worker's own memory is not the kernel's to change.
+    const Range& home = stacks.holds(address) ? stacks : module;
+    if (!home.holds(address) || size > home.size || !home.holds(address + size - 1)) fault("fault.address", address);
+  }
+}
+
+}  // namespace
+
+void flush_accesses() {
+  if (run_count || store_outstanding) send("scalar.accesses");
+}
+
+void forget_accesses() {
+  run_count = 0;
+  store_outstanding = false;
+  std::fill(told_unwritten, std::end(told_unwritten), 0);
+  std::fill(referenced, std::end(referenced), nullptr);
+}
+
+}  // namespace runtime
+
+using namespace runtime;
+
+ASCEND_SIM_EXPORT void ascend_sim_access(const volatile void* pointer, size_t size, bool writes, bool automatic) {
+  touch(pointer, size, (writes ? WRITE : 0) | (automatic ? AUTOMATIC : 0));
+}
+
+ASCEND_SIM_EXPORT void ascend_sim_reference(const volatile void* pointer) {
+  referenced[references++ % std::size(referenced)] = pointer;
+}
+
+#define HOOKS(size)                                                                                           \
+  ASCEND_SIM_EXPORT void __tsan_read##size(void* pointer) { touch(pointer, size, 0); }                        \
+  ASCEND_SIM_EXPORT void __tsan_write##size(void* pointer) { touch(pointer, size, WRITE); }                   \
+  ASCEND_SIM_EXPORT void __tsan_volatile_read##size(void* pointer) { touch(pointer, size, VOLATILE); }        \
+  ASCEND_SIM_EXPORT void __tsan_volatile_write##size(void* pointer) { touch(pointer, size, WRITE | VOLATILE); }
+HOOKS(1) HOOKS(2) HOOKS(4) HOOKS(8) HOOKS(16)
+
+ASCEND_SIM_EXPORT void __tsan_read_range(void* pointer, size_t size) { touch(pointer, size, 0); }
+ASCEND_SIM_EXPORT void __tsan_write_range(void* pointer, size_t size) { touch(pointer, size, WRITE); }
+ASCEND_SIM_EXPORT void __tsan_vptr_update(void** pointer, void*) { touch(pointer, sizeof(void*), WRITE); }
+ASCEND_SIM_EXPORT void __tsan_init() {}
+
+// The guard of a function's static variable is the only atomic that the compiler emits by itself.
+ASCEND_SIM_EXPORT char __tsan_atomic8_load(const volatile char* guard, int) { return *guard; }
+
+ASCEND_SIM_EXPORT void* __wrap_memmove(void* to, const void* from, size_t size) {
+  touch(from, size, 0);
+  touch(to, size, WRITE);
+  return memmove(to, from, size);
+}
+ASCEND_SIM_EXPORT void* __wrap_memcpy(void*, const void*, size_t) __attribute__((alias("__wrap_memmove")));
+
+ASCEND_SIM_EXPORT void* __wrap_memset(void* to, int value, size_t size) {
+  touch(to, size, WRITE);
+  return memset(to, value, size);
+}

@@ -1,0 +1,201 @@
+"""Rewrites what Ascend C adds to C++ into plain C++. `include/ascend_sim/kernel.h` has the other half."""
+
+import json
+from dataclasses import dataclass
+
+from ascend_sim.chips import Space
+from ascend_sim.toolchain.cache import digest
+from ascend_sim.toolchain.tokens import Tokens
+
+ADDRESS_SPACES = {
+    "__ubuf__": Space.UB,
+    "__cbuf__": Space.L1,
+    "__ca__": Space.L0A,
+    "__cb__": Space.L0B,
+    "__cc__": Space.L0C,
+    "__biasbuf__": Space.BIAS,
+    "__fbuf__": Space.FIXBUF,
+    "__ssbuf__": Space.SSBUF,
+}
+QUALIFIERS = (
+    *("__global__", "__aicore__", "__vector__", "__cube__", "__host__", "__callee__", "__kfc_workspace__"),
+    *("__simd_vf__", "__simd_callee__", "__simt_vf__", "__simt_callee__", "__gm__", *ADDRESS_SPACES),
+)
+QUALIFIERS_WITH_ARGUMENTS = ("__mix__", "__schedmode__", "__launch_bounds__", "__maxnreg__", "KERNEL_TASK_TYPE_DEFAULT")
+ATTRIBUTES = (*QUALIFIERS_WITH_ARGUMENTS, "__attribute__", "alignas", "decltype", "sizeof", "noexcept")
+TYPE_WORDS = {"char", "short", "int", "long", "unsigned", "signed", "float", "double", "bool", "void"}
+MODIFIERS = {"const", "volatile", "struct", "typename", "__restrict", "__restrict__"}
+
+# Cube and vector cores of one block, and whether they can signal each other.
+TASK_TYPES = {
+    "KERNEL_TYPE_AIV_ONLY": ("vector", 0, 1),
+    "KERNEL_TYPE_AIC_ONLY": ("cube", 1, 0),
+    "KERNEL_TYPE_MIX_AIV_1_0": ("mix", 0, 1),
+    "KERNEL_TYPE_MIX_AIC_1_0": ("mix", 1, 0),
+    "KERNEL_TYPE_MIX_AIC_1_1": ("mix", 1, 1),
+    "KERNEL_TYPE_MIX_AIC_1_2": ("mix", 1, 2),
+}
+CUBE_WORDS = {"Mmad", "Matmul", "LoadData", "Fixpipe", "asc_mmad", "__cbuf__", "ascend_sim_is_cube"}
+
+
+@dataclass(frozen=True)
+class Definition:
+    """A kernel that the source defines."""
+
+    name: str
+    is_template: bool
+
+
+def rewrite(tokens: Tokens, *, device: bool, simt: bool) -> list[Definition]:
+    """Rewrite in place, and list the kernels."""
+    for index in tokens.find(*QUALIFIERS):
+        tokens[index] = ""
+    for index in tokens.find(*QUALIFIERS_WITH_ARGUMENTS):
+        if tokens.at(index + 1) != "(":
+            raise tokens.error(index, f"`{tokens.at(index)}` needs arguments in parentheses")
+        tokens.erase(range(index, tokens.closer(index + 1) + 1))
+    for index in tokens.find("printf"):
+        tokens[index] = "ascend_sim_printf"
+    for index in tokens.find(*ADDRESS_SPACES):
+        _on_chip_variables(tokens, index)
+    for index in tokens.find("<<<"):
+        _launch(tokens, index)
+    kernels = (_kernel(tokens, index, device=device, simt=simt) for index in tokens.find("__global__"))
+    return [kernel for kernel in kernels if kernel]
+
+
+def _launch(tokens: Tokens, start: int) -> None:
+    """`k<<<c>>>(a)` becomes `k(a), launch(c)`, so that we never have to find where `k` starts."""
+    if tokens.at(start - 1) == "operator":
+        return
+    for end in tokens.outermost(start):
+        if [tokens.at(end + step) for step in range(4)] == [">", ">", ">", "("]:
+            configuration = tokens.text(range(start + 1, end))
+            tokens.erase(range(start, end + 3))
+            tokens[tokens.closer(end + 3)] += f", ::ascend_sim::launch({configuration})"
+            return
+        if tokens.at(end) == ";":
+            break
+    raise tokens.error(start, "a launch is written `kernel<<<blocks, nullptr, stream>>>(arguments)`")
+
+
+def _on_chip_variables(tokens: Tokens, qualifier: int) -> None:
+    """An address space on an array or a plain variable allocates it there."""
+    start = tokens.statement_start(qualifier)
+    before = [
+        tokens.at(index) for index in tokens.outermost(start, qualifier) if tokens.at(index - 1) not in ATTRIBUTES
+    ]
+    if any(word in ("typedef", "using", "return") or not (word.isidentifier() or word in "::") for word in before):
+        return
+    end = next((index for index in tokens.outermost(qualifier) if tokens.at(index) in ";{)"), len(tokens))
+    for declarator in tokens.split(qualifier + 1, end):
+        name, stop = _declared_name(tokens, declarator)
+        if name is None or {"*", "&"} & {tokens.at(index) for index in tokens.outermost(declarator.start, name)}:
+            return
+        if tokens.at(stop) == "(":
+            return
+        if tokens.at(end) != ";" or any(tokens.at(index) == "=" for index in tokens.outermost(stop, declarator.stop)):
+            raise tokens.error(name, f"a `{tokens.at(qualifier)}` variable cannot have an initial value")
+        if _at_namespace_scope(tokens, start):
+            message = f"ascend-sim cannot run a `{tokens.at(qualifier)}` variable outside a function yet"
+            raise tokens.error(name, message, "not-implemented", "declare it in the kernel")
+        for index in range(start, name):
+            if tokens.at(index) in ("static", "extern"):
+                tokens[index] = ""
+        identity = int(digest(*tokens.place(name), tokens.at(name))[:12], 16)
+        tokens[name] = f"(&{tokens.at(name)})"
+        space = ADDRESS_SPACES[tokens.at(qualifier)].name
+        tokens[declarator.stop - 1] += f' = ::ascend_sim::OnChip{{"{space}", "{tokens.at(name)}", {identity}}}'
+
+
+def _at_namespace_scope(tokens: Tokens, position: int) -> bool:
+    index = 0
+    while index < position:
+        if tokens.at(index) == "{" and not {"namespace", '"C"'} & {tokens.at(index - 1), tokens.at(index - 2)}:
+            index = tokens.closer(index)
+            if index > position:
+                return False
+        index += 1
+    return True
+
+
+def _declared_name(tokens: Tokens, declaration: range) -> tuple[int | None, int]:
+    """The last word before any `[`, `=` or `(`, and the index that the search stopped at."""
+    name, angles = None, 0
+    for index in tokens.outermost(declaration.start, declaration.stop):
+        word = tokens.at(index)
+        angles += (word == "<") - (word == ">")
+        if angles <= 0 and word in "[=(" and tokens.at(index - 1) not in ATTRIBUTES:
+            return name, index
+        if angles <= 0 and word.isidentifier() and word not in (*ATTRIBUTES, *QUALIFIERS, *MODIFIERS):
+            name = index
+    return name, declaration.stop
+
+
+def _kernel(tokens: Tokens, marker: int, *, device: bool, simt: bool) -> Definition | None:
+    """The body moves into a local struct. The kernel itself is left to hand on its arguments."""
+    end = next((index for index in tokens.outermost(marker) if tokens.at(index) in ";{"), len(tokens))
+    name, opener = _declared_name(tokens, range(marker, end))
+    if tokens.at(end) != "{" or name is None or tokens.at(opener) != "(":
+        return None
+    start = tokens.statement_start(marker)
+    head = {tokens.at(index): index for index in range(start, end)}
+    if "void" not in tokens.original[start:name]:
+        raise tokens.error(name, f"kernel `{tokens.at(name)}` must return `void`", fix="write results to GM")
+    closer, last = tokens.closer(opener), tokens.closer(end)
+    declarations = [] if tokens.text(range(opener + 1, closer)).strip() == "void" else tokens.split(opener + 1, closer)
+    names = [_parameter_name(tokens, declaration) for declaration in declarations]
+    kind, cube, vector = _cores(tokens, head, range(end, last), simt=simt)
+    file, line = tokens.place(name)
+    about = {"name": tokens.at(name), "kind": kind, "parameters": names, "file": file, "line": line}
+    bound = _arguments_of(tokens, head["__launch_bounds__"])[0] if "__launch_bounds__" in head else 0
+
+    if not device:
+        tokens.erase(range(end + 1, last))
+    tokens[end] = (
+        f"{{ struct ascend_sim_kernel {{ enum : long {{ ascend_sim_cube = ({cube}), ascend_sim_vector = ({vector}),"
+        f" ascend_sim_bound = ({bound}) }};"
+        f" static const char* ascend_sim_about() {{ return {json.dumps(json.dumps(about))}; }}"
+        f" static void ascend_sim_body({tokens.text(range(opener + 1, closer))}) {{"
+    )
+    tokens[last] = f"}} }}; ::ascend_sim::Entry<ascend_sim_kernel>::call({', '.join(names)}); }}"
+    return Definition(tokens.at(name), is_template=tokens.at(start) == "template")
+
+
+def _parameter_name(tokens: Tokens, declaration: range) -> str:
+    """Gives the parameter a name if it has none."""
+    name, stop = _declared_name(tokens, declaration)
+    words = [tokens.at(index) for index in range(declaration.start, name or 0)]
+    has_type = any(word not in (*QUALIFIERS, *MODIFIERS) for word in words) and words[-1] != "::"
+    if name is not None and has_type and tokens.at(name) not in TYPE_WORDS:
+        return tokens.at(name) + "..." * (words[-1] == "...")
+    tokens[stop - 1] += f" unnamed{declaration.start}"
+    return f"unnamed{declaration.start}"
+
+
+def _arguments_of(tokens: Tokens, qualifier: int) -> list[str]:
+    pieces = tokens.split(qualifier + 2, tokens.closer(qualifier + 1))
+    spelt = ["".join(f"{word} " if word[-1].isalnum() else word for word in map(tokens.at, piece)) for piece in pieces]
+    return [argument.strip() for argument in spelt] or [""]
+
+
+def _cores(tokens: Tokens, head: dict[str, int], body: range, *, simt: bool) -> tuple[str, int | str, int | str]:
+    if "__mix__" in head:
+        ratio = _arguments_of(tokens, head["__mix__"])
+        if len(ratio) != 2:
+            raise tokens.error(head["__mix__"], "`__mix__` takes two numbers: cube cores and vector cores per block")
+        return "mix", ratio[0], ratio[1]
+    if "__vector__" in head:
+        return TASK_TYPES["KERNEL_TYPE_AIV_ONLY"]
+    if "__cube__" in head:
+        return TASK_TYPES["KERNEL_TYPE_AIC_ONLY"]
+    for index in body:
+        if tokens.at(index) == "KERNEL_TASK_TYPE_DEFAULT":
+            task_type = _arguments_of(tokens, index)[0]
+            if task_type not in TASK_TYPES:
+                raise tokens.error(index, f"unknown task type `{task_type}`: choose one of {', '.join(TASK_TYPES)}")
+            return TASK_TYPES[task_type]
+    if simt or "__aicore__" not in head:
+        return "simt", 0, 1
+    # The vendor's compiler infers the kind from the calls made. We look at the whole file.
+    return TASK_TYPES["KERNEL_TYPE_MIX_AIC_1_2" if CUBE_WORDS & set(tokens.original) else "KERNEL_TYPE_AIV_ONLY"]

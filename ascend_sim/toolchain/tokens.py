@@ -1,0 +1,116 @@
+"""Preprocessed C++ as tokens that can be replaced in place, so that every line keeps its number."""
+
+import re
+from collections.abc import Iterator
+from pathlib import PurePath
+
+from ascend_sim.findings import CompileError, Finding, Location
+
+_LINE_MARKER = re.compile(r'^# (\d+) "((?:[^"\\\n]|\\.)*)"([ \d]*)\n', re.MULTILINE)
+_TOKEN = re.compile(
+    r"""(\s+|\#[^\n]*)
+      | (?:u8|[uUL])?R"([^\s()\\]{0,16})\(.*?\)\2" | (?:u8|[uUL])?"(?:[^"\\\n]|\\.)*" | '(?:[^'\\\n]|\\.)+'
+      | \.?\d(?:[eEpP][+-]|[\w.'])* | [\w$\\]+ | <<< | :: | -> | \.\.\. | .""",
+    re.VERBOSE | re.DOTALL,
+)
+_CLOSERS = {"(": ")", "[": "]", "{": "}"}
+
+
+class Tokens:
+    """The learner's tokens, by index. System headers, ours among them, pass through untouched."""
+
+    def __init__(self, preprocessed: bytes) -> None:
+        self.files: dict[str, None] = {}
+        self.system_files: set[PurePath] = set()
+        self.original: list[str] = []
+        self._parts: list[str] = []
+        self._places: list[tuple[int, str, int]] = []  # For each token: its part, file and line.
+        text = preprocessed.decode(errors="surrogateescape")
+        markers = list(_LINE_MARKER.finditer(text))
+        for marker, end in zip(markers, [*(marker.start() for marker in markers[1:]), len(text)], strict=True):
+            file = re.sub(r"\\(.)", r"\1", marker[2])
+            self._parts.append(marker[0])
+            if "3" in marker[3].split() or file.startswith("<"):
+                self.system_files.add(PurePath(file))
+                self._parts.append(text[marker.end() : end])
+            else:
+                self.files[file] = None
+                self._read(text[marker.end() : end], file, int(marker[1]))
+
+    def _read(self, text: str, file: str, line: int) -> None:
+        for token in _TOKEN.finditer(text):
+            if not token[1]:
+                self._places.append((len(self._parts), file, line))
+                self.original.append(token[0])
+            self._parts.append(token[0])
+            line += token[0].count("\n")
+
+    def __len__(self) -> int:
+        return len(self.original)
+
+    def __getitem__(self, index: int) -> str:
+        """The token as it is now; empty if it has been erased, or lies outside the source."""
+        return self._parts[self._places[index][0]] if 0 <= index < len(self._places) else ""
+
+    def __setitem__(self, index: int, text: str) -> None:
+        part = self._places[index][0]
+        self._parts[part] = text + "\n" * (self._parts[part].count("\n") - text.count("\n"))
+
+    def __bytes__(self) -> bytes:
+        return "".join(self._parts).encode(errors="surrogateescape")
+
+    def at(self, index: int) -> str:
+        """The token as the learner wrote it."""
+        return self.original[index] if 0 <= index < len(self.original) else ""
+
+    def find(self, *words: str) -> Iterator[int]:
+        wanted = set(words)
+        return (index for index, word in enumerate(self.original) if word in wanted)
+
+    def place(self, index: int) -> tuple[str, int]:
+        return self._places[min(index, len(self) - 1)][1:]
+
+    def closer(self, opener: int) -> int:
+        """The bracket that matches the one at `opener`."""
+        opening, depth = self.original[opener], 0
+        closing = _CLOSERS[opening]
+        for index in range(opener, len(self.original)):
+            depth += (self.original[index] == opening) - (self.original[index] == closing)
+            if not depth:
+                return index
+        raise self.error(opener, f"this `{opening}` has no matching `{closing}`")
+
+    def outermost(self, start: int, end: int | None = None) -> Iterator[int]:
+        """Indices from `start`, stepping over what brackets enclose (but not over the opening one)."""
+        while start < (len(self) if end is None else end):
+            yield start
+            start = self.closer(start) + 1 if self.original[start] in _CLOSERS else start + 1
+
+    def split(self, start: int, end: int) -> list[range]:
+        """The declarations between commas."""
+        pieces, angles, first = [], 0, start
+        for index in self.outermost(start, end):
+            angles += (self.original[index] == "<") - (self.original[index] == ">")
+            if self.original[index] == "," and angles <= 0:
+                pieces.append(range(first, index))
+                first = index + 1
+        return [*pieces, range(first, end)] if first < end else pieces
+
+    def statement_start(self, index: int) -> int:
+        while index > 0 and self.original[index - 1] not in (";", "{", "}"):
+            index -= 1
+        return index
+
+    def text(self, indices: range) -> str:
+        """On one line, with a space after words only: operators may span several tokens."""
+        joined = "".join(
+            self[index] + " " * (self[index][-1:].isalnum() or self[index][-1:] == "_") for index in indices
+        )
+        return joined.replace("\n", " ")
+
+    def erase(self, indices: range) -> None:
+        for index in indices:
+            self[index] = ""
+
+    def error(self, index: int, message: str, kind: str = "compile", fix: str = "") -> CompileError:
+        return CompileError([Finding(kind, "error", message, [Location(*self.place(index))], help=fix)])
