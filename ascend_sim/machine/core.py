@@ -172,7 +172,7 @@ class Core:
         pipes = self.pipes if everywhere else self.own_pipes
         self.block_until(lambda: not any(pipe.backlog for pipe in pipes), operation)
         clock = reduce(join, [pipe.done for pipe in pipes])
-        self._after(clock, max(pipe.finish for pipe in pipes), operation, 0, release=not everywhere)
+        self._after(clock, max(pipe.finish for pipe in pipes), operation, 0)
 
     def synchronise_automatically(self, source: Pipe, target: PipeState, site: Site, issued: float) -> None:
         """The edge that the compiler adds between dependent tensor calls."""
@@ -185,17 +185,13 @@ class Core:
             self.scratch[site, source] = self.launch.recorder.declare(automatic)
         self._after(earlier.done, earlier.finish, self.scratch[site, source], -1, since=issued)
 
-    def _after(
-        self, clock: Clock, time: float, operation: int, row: int, since: float | None = None, *, release: bool = True
-    ) -> None:
+    def _after(self, clock: Clock, time: float, operation: int, row: int, since: float | None = None) -> None:
         """Once the scalar unit has waited for something, every later instruction follows it."""
         start = self.now if since is None else since
         self.stall += max(time - start, 0.0)
         self.scalar.rows += pack_row(operation, self.history.index, 0, start, max(start, time), row)
         for pipe in self.own_pipes:
             pipe.submit(partial(pipe.follow, clock, time))
-        if release and self.launch.scheduler.held:
-            self.launch.scheduler.release_before(self.history, clock)
 
 
 def _each(actions: list[Action], core: Core) -> None:

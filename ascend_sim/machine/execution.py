@@ -138,7 +138,7 @@ class Execution:
 
         if self.scheduler.reorders:
             effect = Effect(core.history, clock, stamp, self.automatic, partial(self._apply, bases))
-            self.scheduler.retire(effect, hold=self.compute is not None and self.scheduler.holds(self.site))
+            self.scheduler.retire(effect, hold=pipe is not core.scalar and self.scheduler.holds(self.site))
         else:
             self._apply(bases)
 
