@@ -36,7 +36,14 @@ test-lessons: venv-dev
 lessons: venv-dev
 	$(BUILD_LESSONS) $(LESSONS)
 
-bench: venv-dev
+# The peers get an environment of their own: they are large, and nothing else needs them.
+build/peers/installed:
+	$(BIN)/python -m venv build/peers
+	build/peers/bin/pip install --quiet torch==2.13.0 numpy jax==0.10.2
+	build/peers/bin/pip install --quiet --no-deps triton==3.9.0
+	touch $@
+
+bench: venv-dev build/peers/installed
 	@set -e; for script in benchmarks/[!_]*.py; do echo "== $$script"; $(BIN)/python "$$script"; done
 
 venv:
