@@ -13,6 +13,7 @@ from ascend_sim.findings import CompileError, SetupError
 from ascend_sim.machine.order import Order
 from ascend_sim.programs import Program, Sink, executable
 from ascend_sim.runs import Run
+from ascend_sim.toolchain import home
 from ascend_sim.toolchain.build import BuildOptions, Source
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
@@ -48,6 +49,12 @@ def run(
     if report:
         report.write_text(json.dumps(result.report(), indent=1))
     raise typer.Exit(status)
+
+
+@app.command()
+def env() -> None:
+    """Print shell lines that put our bisheng and CMake package in reach. Use: eval "$(ascend-sim env)"."""
+    print(home.shell_lines(), end="")
 
 
 def _sink(stream: BinaryIO) -> Sink:

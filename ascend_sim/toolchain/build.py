@@ -45,6 +45,12 @@ class DeviceBuild:
     assembly: Path
 
 
+@dataclass(frozen=True)
+class ObjectFile:
+    path: Path
+    sources: list[str]  # The learner's files that went into it.
+
+
 def build_device(source: Source, options: BuildOptions) -> DeviceBuild:
     with _explained(source):
         tokens = _preprocess(source, options, device=True)
@@ -57,11 +63,12 @@ def build_device(source: Source, options: BuildOptions) -> DeviceBuild:
     return DeviceBuild(image, kernels, assembly)
 
 
-def build_object(source: Source, options: BuildOptions) -> Path:
+def build_object(source: Source, options: BuildOptions) -> ObjectFile:
     """The host's object file, with the device's image inside."""
     with ThreadPoolExecutor(1) as pool, _explained(source):
         host = pool.submit(_host_assembly, source, options)
-        image = bytes(build_device(source, options).image)
+        device = build_device(source, options)
+        image = bytes(device.image)
         stored = built(f"{digest(image)}.image", lambda path: path.write_bytes(image))
         embedding = f"""
             .section .rodata
@@ -69,18 +76,18 @@ def build_object(source: Source, options: BuildOptions) -> Path:
             ascend_sim_image: .quad {len(image)}
             .incbin {json.dumps(str(stored), ensure_ascii=False)}
         """
-        return _assemble(host.result().read_text(errors="surrogateescape") + embedding)
+        path = _assemble(host.result().read_text(errors="surrogateescape") + embedding)
+    return ObjectFile(path, list(device.image.sources))
 
 
-def link_arguments() -> list[str]:
-    """What any link with an object of ours needs."""
-    return [str(compiler.host_runtime())]
+def link(arguments: Sequence[str | Path], output: Path, source: Source | None = None) -> None:
+    with _explained(source or Source("")):
+        gxx([*arguments, compiler.host_runtime(), "-o", output])
 
 
 def build_program(source: Source, options: BuildOptions) -> Path:
-    command: list[str | Path] = [build_object(source, options), *link_arguments()]
-    with _explained(source):
-        return built(f"{digest(command)}.exe", lambda path: gxx([*command, "-o", path]))
+    code = build_object(source, options).path
+    return built(f"{digest(code, compiler.host_runtime())}.exe", lambda path: link([code], path, source))
 
 
 def warm() -> None:

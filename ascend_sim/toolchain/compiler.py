@@ -3,6 +3,7 @@
 import json
 import os
 import platform
+import re
 import shutil
 import subprocess
 import sys
@@ -19,15 +20,16 @@ from ascend_sim.toolchain.processes import Child
 HERE = Path(__file__).parent
 INCLUDE = HERE / "include"
 DEVICE_VARIABLE = "ASCEND_SIM_DEVICE"
-WORKER_COMMAND = [
-    sys.executable,
-    "-P",
-    "-c",
-    (
-        f"import os, sys; sys.path.insert(0, {str(HERE.parents[1])!r}); os.environ['OPENBLAS_NUM_THREADS'] = '1'; "
-        "from ascend_sim.device.worker import main; main()"
-    ),
-]
+
+
+def python_command(code: str) -> list[str]:
+    """Runs `code` with this Python and this copy of the package, whatever the folder and the environment."""
+    return [sys.executable, "-P", "-c", f"import os, sys; sys.path.insert(0, {str(HERE.parents[1])!r}); {code}"]
+
+
+WORKER_COMMAND = python_command(
+    "os.environ['OPENBLAS_NUM_THREADS'] = '1'; from ascend_sim.device.worker import main; main()"
+)
 
 _COMMON = [
     *("-g1", "-fPIC", "-fno-strict-aliasing", "-fcf-protection=none", "-fno-stack-protector", "-U_FORTIFY_SOURCE"),
@@ -80,16 +82,24 @@ def _half_instructions() -> list[str]:
 
 
 @cache
-def version() -> str:
-    """Changes whenever the same source could build differently."""
-    ours = sorted(path for folder in (INCLUDE, HERE / "native") for path in folder.rglob("*") if path.is_file())
-    return digest(gxx(["--version"]), HERE, _layout_flags(), *(path.read_bytes() for path in ours))
+def _fingerprint(*sources: Path) -> str:
+    """Changes with the compiler, with these files, and with any header of ours that they include."""
+    texts: dict[Path, bytes] = {}
+    waiting = list(sources)
+    while waiting:
+        if (path := waiting.pop()) not in texts:
+            texts[path] = path.read_bytes()
+            for name in re.findall(rb'#\s*include\s*["<]([^">]+)', texts[path]):
+                places = (Path(os.path.normpath(folder / os.fsdecode(name))) for folder in (path.parent, INCLUDE))
+                waiting += filter(Path.is_file, places)
+    installed = Path(compiler_path()).stat()
+    return digest(compiler_path(), installed.st_size, int(installed.st_mtime), *texts.values())
 
 
 def prelude(*, device: bool, standard: str = "c++17") -> Path:
     """A header to force-include, with its precompiled form beside it."""
     options = flags(device=device, standard=standard)
-    name = f"prelude-{digest(version(), options)}.h"
+    name = f"prelude-{digest(_fingerprint(INCLUDE / 'ascend_sim' / 'prelude.h'), options)}.h"
     header = built(name, lambda path: path.write_text("#include <ascend_sim/prelude.h>\n"))
     built(f"{name}.gch", lambda path: gxx([*options, "-x", "c++-header", header, "-o", path]))
     return header
@@ -108,7 +118,7 @@ def _runtime(side: str, own_options: list[str]) -> Path:
     sources = sorted((HERE / "native" / side).glob("*.cpp"))
     options = ["-std=c++17", "-shared", "-fPIC", "-fcf-protection=none", "-U_FORTIFY_SOURCE", "-isystem", str(INCLUDE)]
     options += [*own_options, *_layout_flags(), "-Wl,--no-as-needed", "-lm"]
-    name = f"libascend_sim_{side}-{digest(version(), options)}.so"
+    name = f"libascend_sim_{side}-{digest(_fingerprint(*sources), options)}.so"
     return built(name, lambda path: gxx([*sources, *options, "-o", path]), lasting=side == "host")
 
 

@@ -1,0 +1,37 @@
+# How to compile and link the language ASC.
+set(CMAKE_ASC_FLAGS_DEBUG_INIT "-O0 -g")
+set(CMAKE_ASC_FLAGS_RELEASE_INIT "-O3 -DNDEBUG")
+cmake_initialize_per_config_variable(CMAKE_ASC_FLAGS "Flags for the Ascend C compiler")
+
+# These come before a target's own options, which therefore win.
+set(_asc_options "")
+if(CMAKE_ASC_ARCHITECTURES)
+  string(APPEND _asc_options " --npu-arch=${CMAKE_ASC_ARCHITECTURES}")
+endif()
+if(CMAKE_ASC_STANDARD)
+  string(APPEND _asc_options " -std=c++${CMAKE_ASC_STANDARD}")
+endif()
+if(CMAKE_ASC_ENABLE_SIMT)
+  string(APPEND _asc_options " --enable-simt")
+endif()
+
+set(CMAKE_INCLUDE_FLAG_ASC -I)
+set(CMAKE_DEPFILE_FLAGS_ASC "-MD -MT <DEP_TARGET> -MF <DEP_FILE>")
+set(CMAKE_ASC_DEPFILE_FORMAT gcc)
+set(CMAKE_ASC_DEPENDS_USE_COMPILER TRUE)
+set(CMAKE_ASC_LINKER_WRAPPER_FLAG "-Wl,")
+set(CMAKE_ASC_LINKER_WRAPPER_FLAG_SEP ",")
+set(CMAKE_SHARED_LIBRARY_SONAME_ASC_FLAG "-Wl,-soname,")
+foreach(kind EXECUTABLE SHARED_LIBRARY)
+  set(CMAKE_${kind}_RUNTIME_ASC_FLAG "-Wl,-rpath,")
+  set(CMAKE_${kind}_RUNTIME_ASC_FLAG_SEP ":")
+endforeach()
+
+set(_asc_link "<LINK_FLAGS> <OBJECTS> -o <TARGET> <LINK_LIBRARIES>")
+set(CMAKE_ASC_COMPILE_OBJECT
+    "<CMAKE_ASC_COMPILER>${_asc_options} <DEFINES> <INCLUDES> <FLAGS> -o <OBJECT> -c -x asc <SOURCE>")
+set(CMAKE_ASC_LINK_EXECUTABLE "<CMAKE_ASC_COMPILER> ${_asc_link}")
+set(CMAKE_ASC_CREATE_SHARED_LIBRARY "<CMAKE_ASC_COMPILER> -shared <SONAME_FLAG><TARGET_SONAME> ${_asc_link}")
+set(CMAKE_ASC_CREATE_SHARED_MODULE "<CMAKE_ASC_COMPILER> -shared ${_asc_link}")
+set(CMAKE_ASC_CREATE_STATIC_LIBRARY "<CMAKE_AR> qcs <TARGET> <OBJECTS>")
+set(CMAKE_ASC_INFORMATION_LOADED 1)

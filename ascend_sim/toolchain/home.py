@@ -1,0 +1,63 @@
+"""A folder laid out like an installed CANN toolkit: `bisheng`, the CMake package, headers and libraries."""
+
+import shlex
+import shutil
+from pathlib import Path
+
+from ascend_sim.toolchain import compiler
+from ascend_sim.toolchain.cache import built, digest
+from ascend_sim.toolchain.headers import header_folder
+
+CMAKE_PACKAGE = compiler.HERE / "cmake"
+RUNTIME_LIBRARIES = ("ascendcl", "acl_rt")
+# Projects name these, but what we have of them is in the headers or the runtime.
+EMPTY_LIBRARIES = (
+    *("tiling_api", "register", "platform", "graph_base", "unified_dlog", "ascendalog", "c_sec", "mmpa", "runtime"),
+    *("ascendc_runtime", "error_manager", "profapi", "msprofiler", "runtime_camodel", "npu_drv"),
+)
+HOME_VARIABLES = ("ASCEND_HOME_PATH", "ASCEND_TOOLKIT_HOME")
+SEARCH_PATHS = {"PATH": "bin", "CMAKE_PREFIX_PATH": "", "LIBRARY_PATH": "lib64"}
+
+
+def folder() -> Path:
+    runtime, headers = compiler.host_runtime(), header_folder()
+    python = compiler.python_command("from ascend_sim.toolchain.driver import main; sys.exit(main(sys.argv[1:]))")
+    recipe = [path.read_bytes() for path in (Path(__file__), *sorted(CMAKE_PACKAGE.iterdir()))]
+    public = sorted(path for path in compiler.INCLUDE.iterdir() if path.name != "ascend_sim")
+    name = f"toolkit-{digest(runtime, headers, python, public, *recipe)}"
+
+    def write(root: Path) -> None:
+        shutil.copytree(CMAKE_PACKAGE, root / "lib" / "cmake" / "ASC", copy_function=shutil.copyfile)
+        for part in ("bin", "include", "lib64"):
+            (root / part).mkdir()
+        (root / "bin" / "bisheng").write_text(f'#!/bin/sh\nexec {shlex.join(python)} "$@"\n')
+        (root / "bin" / "bisheng").chmod(0o755)
+        for path in public:
+            (root / "include" / path.name).symlink_to(path)
+        for library in RUNTIME_LIBRARIES:
+            # A linker script, so that programs find the runtime by its full path, without LD_LIBRARY_PATH.
+            (root / "lib64" / f"lib{library}.so").write_text(f'INPUT("{runtime}")\n')
+        for library in EMPTY_LIBRARIES:
+            (root / "lib64" / f"lib{library}.a").write_text("!<arch>\n")
+        (root / "set_env.sh").write_text(_shell_lines(root.with_name(name)))
+
+    return built(name, write, lasting=True)
+
+
+def shell_lines() -> str:
+    """What `ascend-sim env` prints."""
+    return _shell_lines(folder())
+
+
+def environment(base: dict[str, str]) -> dict[str, str]:
+    """The variables that those lines would change."""
+    root = folder()
+    paths = {name: ":".join(filter(None, [str(root / part), base.get(name)])) for name, part in SEARCH_PATHS.items()}
+    return paths | dict.fromkeys(HOME_VARIABLES, str(root))
+
+
+def _shell_lines(root: Path) -> str:
+    lines = [f"export {name}={shlex.quote(str(root))}\n" for name in HOME_VARIABLES]
+    for name, part in SEARCH_PATHS.items():
+        lines.append(f'export {name}={shlex.quote(str(root / part))}"${{{name}:+:${name}}}"\n')
+    return "".join(lines)
