@@ -1,0 +1,101 @@
+"""The paths between memories, and the move that every copy comes down to.
+
+An entry in `PATHS` is all that a path needs for the count and `DataCopyParams` forms of `DataCopy`.
+`@copies` gives a path a form of its own.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ascend_sim.chips import CHIPS, Pipe, Space
+from ascend_sim.chips.parts import REPEAT_BYTES
+from ascend_sim.instructions import Array, Footprint, Instruction, Operand
+from ascend_sim.instructions.footprints import first_overlap
+from ascend_sim.isa.copy import atomics
+from ascend_sim.machine.calls import Call, Declaration, Steps, declares
+from ascend_sim.timing import costs
+
+Route = tuple[Space, Space]  # From, to.
+
+
+@dataclass(frozen=True)
+class Path:
+    pipe: Pipe
+    only_on: str | None = None  # The one chip that has it.
+    bytes_per_cycle: float = REPEAT_BYTES  # Unless one end is GM.
+
+
+PATHS: dict[Route, Path] = {
+    (Space.GM, Space.UB): Path(Pipe.MTE2),
+    (Space.UB, Space.GM): Path(Pipe.MTE3),
+    (Space.UB, Space.UB): Path(Pipe.V),
+}
+FORMS: dict[tuple[str, Route | None], Callable[..., Steps]] = {}
+
+
+def copies(form: str, *routes: Route) -> Callable[[Declaration], Declaration]:
+    """Declare `issue("copy.<form>", dst, src, ...)` for these routes; with none, for every other entry of `PATHS`."""
+
+    def register(declaration: Declaration) -> Declaration:
+        for route in routes or (None,):
+            FORMS[form, route] = declaration
+        declares(f"copy.{form}")(_dispatch)
+        return declaration
+
+    return register
+
+
+def _dispatch(call: Call, dst: Operand, src: Operand, *arguments: Any) -> Steps:
+    dst, src = (call.place(side, *(space for space in Space if space is not Space.UNKNOWN)) for side in (dst, src))
+    form, route = call.name.removeprefix("copy."), (src.space, dst.space)
+    declaration = FORMS.get((form, route)) or (FORMS.get((form, None)) if route in PATHS else None)
+    if declaration is None:
+        message = f"this form of {call.site.api} cannot copy from {src.space.name} to {dst.space.name}"
+        raise call.fault("bad-argument", message, help="the destination comes first; check where each tensor lives")
+    return declaration(call, dst, src, *arguments)
+
+
+def unchanged(values: Array) -> Array:
+    return values
+
+
+def move(
+    call: Call,
+    dst: Footprint,
+    src: Footprint,
+    compute: Callable[[Array], Array] = unchanged,
+    spread: Callable[[Array], Array] | None = None,
+) -> Instruction:
+    """Copy one footprint to another. `compute` rearranges the values; `spread` is for one that adds junk."""
+    route = (src.operand.space, dst.operand.space)
+    path = PATHS[route]
+    if path.only_on and call.chip is not CHIPS[path.only_on]:
+        call.require_chip(path.only_on, f"a copy from {route[0].name} to {route[1].name}")
+    if route[0] is route[1]:
+        _check_overlap(call, dst, src)
+    in_gm = next((side for side in (dst, src) if side.operand.space is Space.GM), None)
+    if in_gm:
+        cost = costs.gm_copy(call.chip, in_gm, call.launch.busy_cores)
+    else:
+        cost = costs.local_copy(dst.byte_count, path.bytes_per_cycle)
+    combine = atomics.combiner(call, dst.operand) if in_gm is dst else None
+    return Instruction(path.pipe, [src], [dst], compute, *cost, spread or compute, spread is not None, combine)
+
+
+def _check_overlap(call: Call, dst: Footprint, src: Footprint) -> None:
+    distance = src.operand.address - dst.operand.address
+    if not dst.byte_count or not src.byte_count or (not distance and dst.pattern == src.pattern):
+        return
+    if shared := first_overlap(dst.runs, src.runs, distance):
+        low, high = np.add(shared, dst.operand.address)
+        names = " and ".join(f"`{call.site.name_of(side.operand)}`" for side in (dst, src))
+        call.report(
+            "bad-argument",
+            f"{names} partly overlap in {call.site.api}: both have {dst.operand.space.name} bytes {low} to {high}",
+            at=dst.operand,
+            on_chip="some of the source is overwritten before it is read",
+            help="copy through a separate buffer",
+        )
