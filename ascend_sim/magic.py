@@ -1,5 +1,6 @@
 """`%%ascendc`: a cell of Ascend C. With a `main` it runs; without one, its kernels become Python names."""
 
+import os
 import re
 import shlex
 import sys
@@ -17,6 +18,7 @@ from ascend_sim.kernels import Kernel, Library
 from ascend_sim.machine.order import Order
 from ascend_sim.programs import Program, executable, text_sink
 from ascend_sim.runs import Run
+from ascend_sim.toolchain import home
 from ascend_sim.toolchain.build import BuildOptions, Source
 
 if TYPE_CHECKING:
@@ -37,7 +39,12 @@ parser.add_argument("--no-check", action="store_true", help="show a main's faile
 
 
 def run_cell(shell: "InteractiveShell", line: str, cell: str) -> Library | Run:
-    arguments = parser.parse_args(shlex.split(line, comments=True))
+    try:
+        arguments = parser.parse_args(shlex.split(line, comments=True))
+    except ValueError as error:
+        raise UsageError(str(error)) from None
+    if problem := limits.timeout_problem(arguments.timeout):
+        raise UsageError(problem)
     if arguments.name and not arguments.name.isidentifier():
         raise UsageError(f"{arguments.name!r} cannot be a Python name")
     names = shell.user_ns
@@ -58,8 +65,8 @@ def run_cell(shell: "InteractiveShell", line: str, cell: str) -> Library | Run:
     result: Library | Run
     if _MAIN.search(_COMMENTS.sub("", cell)):
         command, show = [executable(source, options)], text_sink(lambda text: sys.stdout.write(text))
-        result = Program(command, options.arch, arguments.timeout, show, show).run(Order(arguments.seed))
-        client.prepare()
+        result = Program(command, options.arch, arguments.timeout, show).run(Order(arguments.seed))
+        client.prepare(unused=True)
     else:
         result = Library(source, options)
         names.update(result.kernels)
@@ -81,3 +88,4 @@ def load_ipython_extension(shell: "InteractiveShell") -> None:
     for name in ("half", "bfloat16_t"):
         shell.user_ns.setdefault(name, getattr(ascend_sim, name))
     client.prepare()
+    os.environ.update(home.environment())  # For `!bisheng` and `!cmake`.

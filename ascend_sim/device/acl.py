@@ -189,7 +189,7 @@ class Acl:
             self._report("host-misuse", message, "the destination comes first, then the source", "warning")
         start, origin = dst_view - layout.BASE, src_view - layout.BASE
         if stream != AT_ONCE and target and source:
-            self._stream(stream).tasks.append(partial(self._copy, target, start, source, origin, size))
+            self._stream(stream).add(partial(self._copy, target, start, source, origin, size))
             return False
         if stream != AT_ONCE:
             self._wait(stream)  # With memory that is not pinned, the call returns only when the copy is done.
@@ -224,7 +224,7 @@ class Acl:
             self.session.note_host_access(target, self.site, writes=True)
             fill()
         else:
-            self._stream(stream).tasks.append(fill)
+            self._stream(stream).add(fill)
         return False
 
     def _range(self, pointer: int, device_view: int, size: int, most: int) -> Allocation | None:
@@ -288,11 +288,11 @@ class Acl:
     def on_record_event(self, handle: int, stream: int) -> None:
         self._event(handle)
         recording = self.events[handle] = Recording(self._stream(stream))
-        recording.stream.tasks.append(recording)
+        recording.stream.add(recording)
 
     def on_wait_event(self, stream: int, handle: int) -> None:
         if recording := self._event(handle):
-            self._stream(stream).tasks.append(recording.hold_up)
+            self._stream(stream).add(recording.hold_up)
 
     def on_synchronize_event(self, handle: int) -> None:
         if recording := self._event(handle):

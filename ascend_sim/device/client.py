@@ -4,6 +4,7 @@ import contextlib
 import json
 import mmap
 import os
+import signal
 import socket
 import subprocess
 import threading
@@ -72,6 +73,10 @@ class Device:
             raise DeviceError(findings)
         return json.loads(reply.text), reply.payload
 
+    def stop_kernel(self) -> None:
+        """As if its time were up: it ends with a finding that gives its line."""
+        self.worker.process.send_signal(signal.SIGPROF)
+
     def load(self, image: Image) -> tuple[str, list[dict[str, Any]]]:
         """The module's name on this device, and its kernels."""
         packed = bytes(image)
@@ -100,31 +105,49 @@ class Device:
 
 
 _spare: list[Device] = []
+_lent: set[Device] = set()
 _lock = threading.Lock()
 
 
-def prepare() -> None:
-    """Have a worker starting up while the caller does something else."""
+def prepare(*, unused: bool = False) -> None:
+    """Have a worker starting up while the caller does something else. A program needs an `unused` one."""
     with _lock:
-        if not _spare:
+        if not any(not (unused and device.modules) for device in _spare):
             _spare.append(Device())
+
+
+def _take(*, unused: bool) -> Device:
+    with _lock:
+        for device in sorted(_spare, key=lambda device: -len(device.modules)):
+            if unused and device.modules:
+                continue
+            _spare.remove(device)
+            if device.worker.process.poll() is None:
+                return device
+            device.close()
+    return Device()
 
 
 @contextlib.contextmanager
 def borrowed(*, keep: bool = True) -> Iterator[Device]:
-    """A device for the caller alone. With `keep`, the next caller may get it again."""
-    with _lock:
-        device = _spare.pop() if _spare else Device()
-    if device.worker.process.poll() is not None or (not keep and device.modules):
-        device.close()
-        device = Device()
+    """A device for the caller alone. With `keep`, the next caller may get it again; without, it is unused."""
+    device = _take(unused=not keep)
+    _lent.add(device)
     try:
         yield device
     finally:
+        _lent.discard(device)
         if keep and not device.closed and len(device.modules) < MOST_MODULES:
             _spare.append(device)
         else:
             device.close()
+
+
+def stop_kernels() -> bool:
+    """False if no device is in use."""
+    for device in _lent.copy():
+        device.stop_kernel()
+    return bool(_lent)
 
 
 os.register_at_fork(after_in_child=_spare.clear)

@@ -19,7 +19,6 @@ from ascend_sim.toolchain.images import Image
 
 CORE_FAULT = 507015
 TASK_TIMEOUT = 507014
-KEPT_TRACE_BYTES = 64 * limits.MIB
 BYTES_PER_OPERATION = 1000
 
 
@@ -60,7 +59,7 @@ class Session:
     def enqueue(self, stream: Stream, entry: Entry, grid: Grid, arguments: bytes, site: Site | None = None) -> None:
         pending = PendingLaunch(entry, site)
         self.pending[pending] = None
-        stream.tasks.append(partial(self._launch, pending, grid, arguments))
+        stream.add(partial(self._launch, pending, grid, arguments))
 
     def synchronize(self, streams: Sequence[Stream] = ()) -> int:
         """Run these streams, or all. Returns the error of a task that failed."""
@@ -100,7 +99,7 @@ class Session:
                 self.reporter.repeat(_too_early(pending, site, writes=writes))
 
         self._trace_bytes += len(outcome.rows) + BYTES_PER_OPERATION * len(outcome.summary["operations"])
-        if self._trace_bytes > KEPT_TRACE_BYTES and self.outcomes:
+        if self._trace_bytes > limits.KEPT_TRACE_BYTES and self.outcomes:
             outcome.rows = b""
             outcome.summary |= {"operations": [], "cores": [], "sources": {}, "truncated": True}
         self.outcomes.append(outcome)

@@ -4,6 +4,8 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from ascend_sim import limits
+
 Task = Callable[["Stream"], None]
 
 
@@ -12,6 +14,11 @@ class Stream:
     tasks: deque[Task] = field(default_factory=deque)
     microseconds: float = 0.0  # The estimated time at which its tasks so far have ended.
     error: int = 0  # Of a failed task, until a synchronisation has returned it.
+
+    def add(self, task: Task) -> None:
+        """A full stream makes the host wait for its oldest task."""
+        self.tasks.append(task)
+        self.run(until=lambda: len(self.tasks) <= limits.QUEUED_TASKS)
 
     def run(self, until: Callable[[], bool] = lambda: False) -> None:
         while self.tasks and not until():

@@ -3,6 +3,7 @@
 import gc
 import json
 import os
+import resource
 import select
 import socket
 import sys
@@ -99,6 +100,8 @@ def main() -> None:
     standalone = "--standalone" in sys.argv
     gm_file, *sockets = (int(argument) for argument in sys.argv[1:] if argument.isdigit())
     channels = [socket.socket(fileno=number) for number in sockets]
+    # A script's limit on memory is not for its device, which reserves far more than it uses.
+    resource.setrlimit(resource.RLIMIT_DATA, (resource.getrlimit(resource.RLIMIT_DATA)[1],) * 2)
     session = Session(Runtime(gm_file))
     service, acl = Service(session), Acl(session)
     # Plans and traces live for a whole launch, so collecting often would only search them again and again.

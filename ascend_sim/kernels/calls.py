@@ -4,7 +4,7 @@ import struct
 from dataclasses import dataclass
 from typing import Any
 
-from ascend_sim.device import client
+from ascend_sim.device import client, defaults
 from ascend_sim.findings import Finding
 from ascend_sim.instructions import Array
 from ascend_sim.kernels.arrays import Block
@@ -34,10 +34,14 @@ class KernelCall:
                 arguments = self._copy_in(device, starts)
                 device.ask("launch", arguments, module=module, key=self.entry["key"], configuration=self.configuration)
                 result, rows = device.ask("synchronize")
-                arrays = self._copy_out(device, starts, result, in_place=in_place)
                 if result["damaged"]:
-                    device.close()
+                    device.close()  # GM stays mapped here.
+                if in_place:
+                    defaults.observe(result, rows)
+                arrays = self._copy_out(device, starts, result, in_place=in_place)
             except client.DeviceError as error:
+                if in_place:
+                    defaults.observe({"findings": [each.to_json() for each in error.findings], "launches": []}, b"")
                 return Run(self.image.arch, error.findings, [], replay=self.run)
             finally:
                 device.free(starts)

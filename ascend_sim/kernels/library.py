@@ -12,8 +12,7 @@ from typing import Any
 import numpy as np
 
 from ascend_sim import limits
-from ascend_sim.chips import DEFAULT_ARCH
-from ascend_sim.device import client
+from ascend_sim.device import client, defaults
 from ascend_sim.findings import CompileError
 from ascend_sim.kernels import structs
 from ascend_sim.kernels.arguments import array_for, number_bytes
@@ -31,18 +30,19 @@ CHOSEN = "ascend_sim_chosen"
 def compile(
     source: str | os.PathLike[str],
     *,
-    arch: str = DEFAULT_ARCH,
+    arch: str | None = None,
     name: str = "kernel.asc",
     defines: Mapping[str, object] | None = None,
-    simt: bool = False,
+    simt: bool | None = None,
     auto_sync: bool = True,
 ) -> "Library":
     """Compile Ascend C, given as text or as a `Path`. The result has each kernel as an attribute."""
     given = Source(name, source) if isinstance(source, str) else Source(os.fspath(source))
-    if isinstance(source, str) and re.fullmatch(r"[^\s;]+\.(asc|cpp)", source):
+    if isinstance(source, str) and re.fullmatch(r"[^\n;{}]+\.(asc|cpp)", source):
         given = Source(source)
     macros = tuple(f"{macro}={value}" for macro, value in (defines or {}).items())
-    return Library(given, BuildOptions(arch, simt, auto_sync, defines=macros))
+    simt = defaults.simt if simt is None else simt
+    return Library(given, BuildOptions(arch or defaults.arch, simt, auto_sync, defines=macros))
 
 
 def _loaded(source: Source, options: BuildOptions) -> tuple[DeviceBuild, list[dict[str, Any]]]:
@@ -124,7 +124,7 @@ class Kernel:
 
     def _call(
         self, configuration: list[list[int]], *values: Any, check: bool = True, seed: int | None = None,
-        timeout: float = limits.TIMEOUT_SECONDS, echo: bool = True, compute: bool = True,
+        timeout: float | None = None, echo: bool = True, compute: bool = True,
     ) -> Run:  # fmt: skip
         """`check=False` returns a failed run instead of raising. `compute=False` only checks and times it."""
         if self.is_template:
@@ -134,10 +134,11 @@ class Kernel:
         if not self.overloads:  # An inline or static kernel that nothing has launched.
             self.overloads.extend((built := self._instance(self.name)).overloads)
             object.__setattr__(self, "image", built.image)
-        if not timeout > 0:
-            raise ValueError(f"timeout must be a positive number of seconds, not {timeout!r}")
+        timeout = defaults.timeout if timeout is None else timeout
+        if problem := limits.timeout_problem(timeout):
+            raise ValueError(problem)
         call = self._prepare(configuration, values, timeout, compute=compute)
-        run = call.run(Order(seed), in_place=True)
+        run = call.run(defaults.order if seed is None else Order(seed), in_place=True)
         if echo:
             sys.stdout.write(run.output)
         return run.check() if check else run

@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,10 +11,11 @@ from ascend_sim import limits
 from ascend_sim.chips import DEFAULT_ARCH, Space, chip_named
 from ascend_sim.findings import CompileError, Finding
 from ascend_sim.toolchain import compiler, errors
-from ascend_sim.toolchain.cache import built, digest
+from ascend_sim.toolchain.cache import built, digest, stored
 from ascend_sim.toolchain.compiler import INCLUDE, ToolError, gxx
 from ascend_sim.toolchain.headers import header_folder, require_includes
 from ascend_sim.toolchain.images import Image
+from ascend_sim.toolchain.processes import side_by_side
 from ascend_sim.toolchain.rewrite import Definition, rewrite
 from ascend_sim.toolchain.tokens import Tokens
 
@@ -65,18 +65,16 @@ def build_device(source: Source, options: BuildOptions) -> DeviceBuild:
 
 def build_object(source: Source, options: BuildOptions) -> ObjectFile:
     """The host's object file, with the device's image inside."""
-    with ThreadPoolExecutor(1) as pool, _explained(source):
-        host = pool.submit(_host_assembly, source, options)
-        device = build_device(source, options)
+    with _explained(source):
+        device, host = side_by_side(lambda: build_device(source, options), lambda: _host_assembly(source, options))
         image = bytes(device.image)
-        stored = built(f"{digest(image)}.image", lambda path: path.write_bytes(image))
         embedding = f"""
             .section .rodata
             .balign 8
             ascend_sim_image: .quad {len(image)}
-            .incbin {json.dumps(str(stored), ensure_ascii=False)}
+            .incbin {json.dumps(str(stored(image, ".image")), ensure_ascii=False)}
         """
-        path = _assemble(host.result().read_text(errors="surrogateescape") + embedding)
+        path = _assemble(host.read_text(errors="surrogateescape") + embedding)
     return ObjectFile(path, list(device.image.sources))
 
 
@@ -92,11 +90,11 @@ def build_program(source: Source, options: BuildOptions) -> Path:
 
 def warm() -> None:
     """Build all that programs share, so that the first one is quick."""
-    with ThreadPoolExecutor(2) as pool:
-        host = pool.submit(lambda: (compiler.prelude(device=False), compiler.host_runtime()))
-        compiler.prelude(device=True)
-        compiler.device_runtime()
-        host.result()
+    with _explained(Source("")):
+        side_by_side(
+            lambda: (compiler.prelude(device=True), compiler.device_runtime()),
+            lambda: (compiler.prelude(device=False), compiler.host_runtime()),
+        )
 
 
 def _host_assembly(source: Source, options: BuildOptions) -> Path:
@@ -116,7 +114,7 @@ def _preprocess(source: Source, options: BuildOptions, *, device: bool) -> Token
     # After the prelude, not on the command line: -DN=8 must not reach into our own headers.
     text = "".join(f"#define {name} {value if equals else 1}\n" for name, equals, value in _split(defines))
     text = f"#pragma GCC system_header\n{text}#include <ascend_sim/chip.h>\n"
-    settings = built(f"{digest(text)}.h", lambda path: path.write_text(text))
+    settings = stored(text.encode(errors="surrogateescape"), ".h")
     command: list[str | Path] = [
         *("-isystem", INCLUDE / "ascend_sim" / "override", "-isystem", header_folder()),
         *compiler.flags(device=device, standard=options.standard),

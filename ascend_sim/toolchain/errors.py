@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 
 from ascend_sim.findings import Finding, Location
-from ascend_sim.toolchain.cache import cache_folder, lasting_folder
+from ascend_sim.toolchain.cache import cache_folder, lasting_folder, spare_folder
 from ascend_sim.toolchain.compiler import INCLUDE
 
 MOST_ERRORS = 3
@@ -76,7 +76,7 @@ def _tidy(message: str) -> str:
 
 
 def is_ours(file: str) -> bool:
-    system = (INCLUDE, cache_folder(), lasting_folder(), Path("/usr/include"), Path("/usr/lib"))
+    system = (INCLUDE, cache_folder(), lasting_folder(), spare_folder(), Path("/usr/include"), Path("/usr/lib"))
     return file.startswith("<") or "/include/c++/" in file or any(Path(file).is_relative_to(root) for root in system)
 
 

@@ -1,7 +1,9 @@
 """A folder laid out like an installed CANN toolkit: `bisheng`, the CMake package, headers and libraries."""
 
+import os
 import shlex
 import shutil
+from collections.abc import Mapping
 from pathlib import Path
 
 from ascend_sim.toolchain import compiler
@@ -49,10 +51,11 @@ def shell_lines() -> str:
     return _shell_lines(folder())
 
 
-def environment(base: dict[str, str]) -> dict[str, str]:
+def environment(base: Mapping[str, str] = os.environ) -> dict[str, str]:
     """The variables that those lines would change."""
-    root = folder()
-    paths = {name: ":".join(filter(None, [str(root / part), base.get(name)])) for name, part in SEARCH_PATHS.items()}
+    root, paths = folder(), {}
+    for name, part in SEARCH_PATHS.items():
+        paths[name] = ":".join(dict.fromkeys(filter(None, [str(root / part), *base.get(name, "").split(":")])))
     return paths | dict.fromkeys(HOME_VARIABLES, str(root))
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ascend_sim.toolchain.cache import built, digest
+from ascend_sim.toolchain.cache import built, digest, stored
 from ascend_sim.toolchain.compiler import device_runtime, gxx
 
 WRAPPED = ("memcpy", "memmove", "memset", "exit")
@@ -31,12 +31,8 @@ class Image:
 
 def link_device(image: Image, others: Sequence[Image] = ()) -> Path:
     """A shared library of the image's kernels and what they call. Host code is left out."""
-    objects = [_stored(each.code, ".o") for each in (image, *others)]
-    exports = _stored(b"{ global: ascend_sim_kernels; local: *; };", ".map")
+    objects = [stored(each.code, ".o") for each in (image, *others)]
+    exports = stored(b"{ global: ascend_sim_kernels; local: *; };", ".map")
     options = [f"-Wl,--version-script={exports},--gc-sections,-z,undefs", *(f"-Wl,--wrap={name}" for name in WRAPPED)]
     command: list[str | Path] = ["-shared", "-nodefaultlibs", *objects, *options, "-lgcc"]
     return built(f"{digest(command, device_runtime())}.so", lambda path: gxx([*command, "-o", path]))
-
-
-def _stored(content: bytes, suffix: str) -> Path:
-    return built(digest(content) + suffix, lambda path: path.write_bytes(content))
