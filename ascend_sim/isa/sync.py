@@ -162,3 +162,28 @@ def _left_set(flag: Flag) -> Finding:
         on_chip="the flag stays set, and lets a wait in the next kernel through too early",
         help="add the matching wait; after a loop, wait once more for each flag that its last round sets",
     )
+
+
+@declares("sync.others_follow")
+def others_follow(call: Call, name: str, event_id: int) -> Steps:
+    """`asc_sync_mte2` and `asc_sync_mte3`. That every other pipe but the scalar one waits is inferred."""
+    source = pipe_named(call, name)
+    targets = [pipe for pipe in PIPES[call.unit] if pipe not in (Pipe.S, source)]
+    _flag_name(call, source, source, event_id)
+    detail = f"all earlier work of {source.name}"
+    edges = [(pipe, call.operation("set", source, detail), call.operation("wait", pipe, detail)) for pipe in targets]
+
+    def action(core: Core) -> None:
+        for target, set_operation, wait_operation in edges:
+            flag = Flag(detail)
+            core.set(source, flag, set_operation)
+            core.wait(target, flag, wait_operation)
+
+    return action
+
+
+@declares("scalar.barrier")
+def scalar_barrier(call: Call, _: int) -> Steps:
+    """The scalar unit's earlier loads and stores are complete before anything that is issued later."""
+    operation = call.operation("barrier", Pipe.S, "scalar accesses")
+    return lambda core: core.follow_scalar(operation)

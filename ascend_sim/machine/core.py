@@ -174,6 +174,10 @@ class Core:
         clock = reduce(join, [pipe.done for pipe in pipes])
         self._after(clock, max(pipe.finish for pipe in pipes), operation, 0)
 
+    def follow_scalar(self, operation: int) -> None:
+        """Order all later instructions after the scalar unit's own accesses so far."""
+        self._after(self.scalar.done, self.now, operation, 0)
+
     def synchronise_automatically(self, source: Pipe, target: PipeState, site: Site, issued: float) -> None:
         """The edge that the compiler adds between dependent tensor calls."""
         earlier = self.pipes[source]

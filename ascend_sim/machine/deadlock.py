@@ -30,6 +30,8 @@ def describe(cores: Sequence[Core], blocks_not_started: int) -> Finding:
 
     why = "a wait holds up its pipe until the matching set has run, and no such set can come any more"
     fix = "match every wait with one set of the same pipes and id; if a loop starts with the wait, set once before it"
+    if flag.explain:
+        why, fix = flag.explain(cores)
     if blocks_not_started:
         why += f"; {plural(blocks_not_started, 'block')} cannot start until a core is free"
     return Finding(

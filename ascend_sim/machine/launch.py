@@ -74,6 +74,7 @@ class Launch:
         self.scheduler = Scheduler(options.order)
         self.logs: defaultdict[Allocation, AccessLog] = defaultdict(AccessLog)
         self.shared: dict[Any, Any] = {}  # For actions that keep something across cores.
+        self.at_end: list[Callable[[], None]] = []  # Checks of what the cores have left behind.
         self.output = bytearray()
         self.cores: list[dict[str, Any]] = []  # By index in the trace.
         self.cycles = 0.0
@@ -96,6 +97,8 @@ class Launch:
             self._run_blocks()
             with np.errstate(all="ignore"):
                 self.scheduler.release(lambda _: True)
+            for check in self.at_end:
+                check()
             self.completed = True
         except FaultError as fault:
             self.reporter.repeat(fault.finding, self._current.history.label)

@@ -1,7 +1,7 @@
 """Pipes and flags. A pipe starts its work in order; behind an unanswered wait, work piles up."""
 
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
@@ -21,7 +21,7 @@ Signal = tuple[Clock | Knowledge, float, int]  # What is complete, when, and the
 class Flag:
     """Carries signals from sets to waits, first in, first out."""
 
-    __slots__ = ("last_set", "name", "signals", "unanswered", "waiter")
+    __slots__ = ("explain", "last_set", "name", "signals", "unanswered", "waiter")
 
     def __init__(self, name: str) -> None:
         self.name = name
@@ -29,6 +29,8 @@ class Flag:
         self.waiter: PipeState | None = None
         self.unanswered = 0  # Sets minus waits, in program order.
         self.last_set: Site | None = None
+        # For a wait on other cores: given those still running, why it is stuck and what would help.
+        self.explain: Callable[[Sequence[Core]], tuple[str, str]] | None = None
 
     def send(self, signal: Signal) -> None:
         self.signals.append(signal)

@@ -17,6 +17,7 @@ GM_LATENCY = 400.0  # Inferred.
 GM_BYTES_PER_CYCLE = 64.0  # For one core. Inferred.
 GM_SECTOR_BYTES = 128
 VECTOR_LATENCY = 16.0  # Inferred.
+CROSS_CORE_LATENCY = 200.0  # From the last set of a cross-core flag to its waits. Inferred.
 
 
 class Cost(NamedTuple):

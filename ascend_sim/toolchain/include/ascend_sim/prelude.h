@@ -31,6 +31,8 @@
 
 #include "basic/copy.h"
 
+#include "basic/cross_core.h"
+
 #include "basic/vector.h"
 
 #include "basic/debug.h"

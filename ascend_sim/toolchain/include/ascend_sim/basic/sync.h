@@ -26,6 +26,27 @@ ASCEND_SIM_API void PipeBarrier() {
   ascend_sim::issue("sync.barrier", pipe);
 }
 
+enum class MemDsbT { ALL, DDR, UB, SEQ };
+template <MemDsbT memory>
+ASCEND_SIM_API void DataSyncBarrier() {
+  ascend_sim::issue("scalar.barrier", memory);
+}
+
+using MutexID = uint8_t;
+ASCEND_SIM_API MutexID AllocMutexID() { return ascend_sim::issue("mutex.allocate"); }
+ASCEND_SIM_API void ReleaseMutexID(MutexID id) { ascend_sim::issue("mutex.release", id); }
+
+struct Mutex {
+  template <pipe_t pipe>
+  ASCEND_SIM_API static void Lock(MutexID id) {
+    ascend_sim::issue("mutex.lock", pipe, id, false);
+  }
+  template <pipe_t pipe>
+  ASCEND_SIM_API static void Unlock(MutexID id) {
+    ascend_sim::issue("mutex.unlock", pipe, id, false);
+  }
+};
+
 template <pipe_t source, pipe_t target>
 struct TQueSync {
   ASCEND_SIM_API void SetFlag(TEventID id) { ascend_sim::issue("sync.set", source, target, id); }

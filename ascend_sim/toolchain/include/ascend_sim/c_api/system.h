@@ -1,4 +1,4 @@
-// The C API's identity and synchronisation within a core.
+// The C API's identity and synchronisation.
 #pragma once
 
 #include "../language.h"
@@ -18,3 +18,26 @@ ASCEND_SIM_API void asc_sync_notify(pipe_t source, pipe_t target, int32_t id) {
 ASCEND_SIM_API void asc_sync_wait(pipe_t source, pipe_t target, int32_t id) {
   ascend_sim::issue("sync.wait", source, target, id);
 }
+ASCEND_SIM_API void asc_sync_vec() { ascend_sim::issue("sync.barrier", PIPE_ALL); }
+ASCEND_SIM_API void asc_sync_mte2(int id) { ascend_sim::issue("sync.others_follow", PIPE_MTE2, id); }
+ASCEND_SIM_API void asc_sync_mte3(int id) { ascend_sim::issue("sync.others_follow", PIPE_MTE3, id); }
+
+enum mem_dsb_t { DSB_ALL, DSB_DDR, DSB_UB, DSB_SEQ };
+ASCEND_SIM_API void asc_sync_data_barrier(mem_dsb_t memory) { ascend_sim::issue("scalar.barrier", memory); }
+
+enum ascMutexExecuteMode { ASC_LOCK_BLOCK, ASC_LOCK_NON_BLOCK };
+ASCEND_SIM_API void asc_lock(pipe_t pipe, uint8_t id, ascMutexExecuteMode mode = ASC_LOCK_BLOCK) {
+  ascend_sim::issue("mutex.lock", pipe, id, mode);
+}
+ASCEND_SIM_API void asc_unlock(pipe_t pipe, uint8_t id, ascMutexExecuteMode mode = ASC_LOCK_BLOCK) {
+  ascend_sim::issue("mutex.unlock", pipe, id, mode);
+}
+
+#define ASCEND_SIM_CROSS_CORE(scope, mode)                                                                           \
+  ASCEND_SIM_API void asc_sync_##scope##_arrive(pipe_t pipe, int64_t id) { ascend_sim::issue("cross.set", id, mode, pipe); } \
+  ASCEND_SIM_API void asc_sync_##scope##_wait(pipe_t pipe, int64_t id) { ascend_sim::issue("cross.wait", id, mode, pipe); }
+ASCEND_SIM_CROSS_CORE(inter, 0)
+ASCEND_SIM_CROSS_CORE(subblock, 1)
+ASCEND_SIM_CROSS_CORE(block, 2)
+ASCEND_SIM_CROSS_CORE(intra, 4)
+#undef ASCEND_SIM_CROSS_CORE

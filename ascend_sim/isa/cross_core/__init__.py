@@ -1,0 +1,1 @@
+"""Synchronisation across cores: `counters` is the hardware, `flags` its API, `workspaces` the kinds that poll GM."""

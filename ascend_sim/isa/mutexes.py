@@ -1,0 +1,130 @@
+"""Mutexes: sections with one id run in the order of the source, whichever pipes they are on."""
+
+from dataclasses import dataclass, field
+from functools import partial
+
+from ascend_sim.chips import Pipe
+from ascend_sim.findings import Finding
+from ascend_sim.instructions import Site
+from ascend_sim.isa.sync import has_pipes, pipe_named
+from ascend_sim.machine.calls import Call, Steps, declares
+from ascend_sim.machine.core import Core
+from ascend_sim.machine.pipes import Flag
+
+MUTEX_IDS = 32
+FIRST_RESERVED_ID = 28
+Section = tuple[Pipe, bool, Site]  # Its pipe, whether its lock blocks, and the lock's line.
+
+
+@dataclass(slots=True)
+class Mutex:
+    open: Section | None = None
+    unlocks: dict[Pipe, Flag] = field(default_factory=dict)  # The latest of each pipe that no lock has waited for.
+
+
+def _pipe(call: Call, pipe_name: str, number: int) -> Pipe | None:
+    call.require_chip("dav-3510")
+    if not 0 <= number < MUTEX_IDS:
+        raise call.fault("flag-misuse", f"{call.site.api} uses mutex {number}, but ids go from 0 to {MUTEX_IDS - 1}")
+    pipe = pipe_named(call, pipe_name)
+    return pipe if has_pipes(call, pipe) else None
+
+
+def _mutex(core: Core, name: str) -> Mutex:
+    mutex = core.scratch[name] = Mutex()
+    core.at_end.append(partial(_report_left_locked, name, mutex))
+    return mutex
+
+
+@declares("mutex.lock")
+def lock(call: Call, pipe_name: str, number: int, non_blocking: int) -> Steps:
+    if (pipe := _pipe(call, pipe_name, number)) is None:
+        return None
+    if number >= FIRST_RESERVED_ID:
+        fix = f"use ids 0 to {FIRST_RESERVED_ID - 1}"
+        call.report("flag-misuse", f"mutex {number} is reserved for the system", "warning", help=fix)
+    name = f"mutex {number}"
+    section, operation = (pipe, not non_blocking, call.site), call.operation("wait", pipe, name)
+
+    def action(core: Core) -> None:
+        mutex = core.scratch.get(name) or _mutex(core, name)
+        if mutex.open:
+            core.report((call.site, name), partial(_unpaired, call.site, f"{name} is locked twice", mutex.open))
+        mutex.open = section
+        if not non_blocking:
+            unlocks, mutex.unlocks = mutex.unlocks, {}
+            for source, flag in unlocks.items():
+                if source is not pipe:  # A pipe does not wait for itself.
+                    core.wait(pipe, flag, operation)
+
+    return action
+
+
+@declares("mutex.unlock")
+def unlock(call: Call, pipe_name: str, number: int, non_blocking: int) -> Steps:
+    if (pipe := _pipe(call, pipe_name, number)) is None:
+        return None
+    name = f"mutex {number}"
+    expected, operation = (pipe, not non_blocking), call.operation("set", pipe, name)
+
+    def action(core: Core) -> None:
+        mutex = core.scratch.get(name) or _mutex(core, name)
+        section, mutex.open = mutex.open, None
+        if not section or section[:2] != expected:
+            problem = "is not locked" if not section else f"was locked on pipe {section[0].name}"
+            problem = "was locked in the other mode" if section and section[0] is pipe else problem
+            message = f"pipe {pipe.name} unlocks {name}, which {problem}"
+            core.report((call.site, name), partial(_unpaired, call.site, message, section))
+        flag = mutex.unlocks[pipe] = Flag(name)
+        core.set(pipe, flag, operation)
+
+    return action
+
+
+@declares("mutex.allocate")
+def allocate(call: Call) -> Steps:
+    call.require_chip("dav-3510")
+
+    def action(core: Core) -> None:
+        taken = core.scratch.setdefault("mutex ids", set())
+        number = min(set(range(FIRST_RESERVED_ID + 1)) - taken)
+        if number == FIRST_RESERVED_ID:
+            raise call.fault("flag-misuse", f"all {FIRST_RESERVED_ID} mutexes are taken", help="call `ReleaseMutexID`")
+        taken.add(number)
+        core.reply(number)
+
+    return action
+
+
+@declares("mutex.release")
+def release(call: Call, number: int) -> Steps:
+    call.require_chip("dav-3510")
+
+    def action(core: Core) -> None:
+        taken = core.scratch.setdefault("mutex ids", set())
+        if number not in taken:
+            core.repeat(call.finding("flag-misuse", f"mutex {number} is released, but `AllocMutexID` has not given it"))
+        taken.discard(number)
+
+    return action
+
+
+def _unpaired(site: Site, message: str, section: Section | None) -> Finding:
+    locked = [section[2].mark(f"pipe {section[0].name} locks it here")] if section and section[2] is not site else []
+    return Finding(
+        "flag-misuse",
+        "error",
+        message,
+        [site.mark(), *locked],
+        why="a lock and its unlock form a pair on one pipe, and pairs with one id cannot nest",
+        on_chip="undefined: the kernel may hang",
+        help="unlock on the same pipe straight after the work that the lock guards",
+    )
+
+
+def _report_left_locked(name: str, mutex: Mutex, core: Core) -> None:
+    if mutex.open:
+        site = mutex.open[2]
+        core.report(
+            (site, name, "left"), partial(_unpaired, site, f"{name} is still locked when the kernel ends", None)
+        )
