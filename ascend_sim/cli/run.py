@@ -73,7 +73,7 @@ def _program(file: Path, arguments: list[str], options: "BuildOptions", timeout:
     from ascend_sim.toolchain.build import Source
 
     if not file.is_file():
-        raise CompileError([Finding("compile", "error", f"there is no file X")])
+        raise CompileError([Finding("compile", "error", f"there is no file {file}")])
     streams = partial(_write, sys.stdout.buffer), partial(_write, sys.stderr.buffer), None
     settings = (options.arch, timeout, *streams, limits.TERMINAL_OUTPUT_BYTES)
     if file.suffix.lower() == ".py":
