@@ -11,7 +11,7 @@ from IPython.core.error import UsageError
 from IPython.core.magic_arguments import MagicArgumentParser
 
 import ascend_sim
-from ascend_sim import limits
+from ascend_sim import limits, views
 from ascend_sim.chips import CHIPS, DEFAULT_ARCH
 from ascend_sim.device import client
 from ascend_sim.kernels import Kernel, Library
@@ -89,3 +89,4 @@ def load_ipython_extension(shell: "InteractiveShell") -> None:
         shell.user_ns.setdefault(name, getattr(ascend_sim, name))
     client.prepare()
     os.environ.update(home.environment())  # For `!bisheng` and `!cmake`.
+    views.warm_up()

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -11,6 +11,9 @@ from ascend_sim.findings import SEVERITIES, Finding, FindingsError, errors_in, p
 from ascend_sim.instructions import Array
 from ascend_sim.machine.order import Order
 from ascend_sim.machine.trace import ROW
+
+if TYPE_CHECKING:
+    from ascend_sim.views import View
 
 REPORT_FORMAT = 1
 
@@ -24,6 +27,7 @@ class Trace:
     cores: list[dict[str, Any]]
     arrays: list[dict[str, Any]]  # The GM allocations that the launch touched.
     truncated: bool
+    buffers: list[dict[str, Any]]  # The on-chip memory that it set aside.
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,9 +44,8 @@ class Launch:
 
     @classmethod
     def from_summary(cls, summary: dict[str, Any], rows: bytes) -> "Launch":
-        trace = Trace(
-            np.frombuffer(rows, ROW), *(summary[key] for key in ("operations", "cores", "arrays", "truncated"))
-        )
+        tables = ("operations", "cores", "arrays", "truncated", "buffers")
+        trace = Trace(np.frombuffer(rows, ROW), *(summary[key] for key in tables))
         plain = ("kernel", "blocks", "completed", "start_us", "estimated_us", "cpu_seconds", "sources")
         return cls(chip=chip_named(summary["arch"]), trace=trace, **{key: summary[key] for key in plain})
 
@@ -138,6 +141,19 @@ class Run:
 
     def __repr__(self) -> str:
         return "\n\n".join(filter(None, [self.verdict, render(self.findings)]))
+
+    def _repr_mimebundle_(self, **options: Any) -> Any:
+        from ascend_sim import views
+
+        return views.overview(self)._repr_mimebundle_(**options)
+
+    def timeline(
+        self, *, cores: int | list[int] | None = None, critical_path: bool = False, until: float | None = None
+    ) -> "View":
+        """What each pipe did, and when. `cores` are drawn in full; `until` zooms in on the first cycles."""
+        from ascend_sim import views
+
+        return views.timeline(self, cores=cores, critical_path=critical_path, until=until)
 
 
 class RunError(FindingsError):

@@ -86,6 +86,7 @@ def run(runtime: Runtime, entry: Entry, grid: Grid, arguments: bytes, settings: 
         "estimated_us": costs.microseconds(launch.chip, launch.cycles),
         "cores": launch.cores,
         "operations": [operation.to_json() for operation in launch.recorder.operations],
+        "buffers": launch.recorder.buffers_json(),
         "truncated": launch.recorder.truncated,
         "sources": entry.module.sources,
         "arrays": [{"name": each.name, "start": each.start, "end": each.end} for each in launch.logs],

@@ -28,6 +28,7 @@ class Instruction:
     makes_junk: bool = False  # It writes undefined elements even from written ones: always ask `spread`.
     combine: Callable[[Array, Array], Array] | None = None  # An atomic write: combine(old, new).
     in_order: bool = False  # The hardware orders it after its pipe's earlier work.
+    arithmetic: int | None = None  # Operations, for the roofline. None: on pipe V, one an element; elsewhere, none.
 
 
 @dataclass(frozen=True, eq=False)

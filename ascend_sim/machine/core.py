@@ -107,6 +107,7 @@ class Core:
         actions: list[Action] = [partial(_repeat, finding) for finding in call.findings]
         bound = [self.bind(site, step) for step in steps if not (isinstance(step, Instruction) and is_empty(step))]
         if call.state != self.state:
+            self.launch.recorder.buffers.update({(self.unit, buffer): None for buffer in call.state.buffers})
             bound.insert(0, partial(_enter, call.state, self._plans[call.state]))
         everything = [*actions, *bound]
         action = everything[0] if len(everything) == 1 else partial(_each, everything)

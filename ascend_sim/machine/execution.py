@@ -55,7 +55,9 @@ class Execution:
         numbers = {footprint.operand.queue_buffer for footprint in footprints} - {0}
         self.queue_buffers = [core.queue_buffers[number] for number in sorted(numbers)]
         accesses = [port.access for port in ports]
-        self.operation = launch.recorder.declare(Operation("instruction", instruction.pipe, site, "", accesses))
+        self.operation = launch.recorder.declare(
+            Operation("instruction", instruction.pipe, site, "", accesses, instruction.latency, instruction.arithmetic)
+        )
 
         on_vector = instruction.pipe is Pipe.V
         core.has_raw_vector_calls |= on_vector and not self.automatic

@@ -1,15 +1,18 @@
 """Records what every pipe did and when, as packed rows that hold no values."""
 
+import re
 import struct
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 import numpy as np
 
 from ascend_sim import limits
 from ascend_sim.checks.accesses import Access
-from ascend_sim.chips import Pipe
+from ascend_sim.checks.bounds import Buffer
+from ascend_sim.chips import Pipe, Unit
 from ascend_sim.instructions import Array, Site
 
 ROW = np.dtype(
@@ -19,6 +22,7 @@ ROW = np.dtype(
 or, for a wait, the row of the set that it waited for (-1 if there is none)."""
 
 MOST_OPERATIONS = 20_000  # Later ones are recorded without their operands.
+MOST_BUFFERS = 512
 pack_row = struct.Struct("<iiiddq").pack
 
 
@@ -31,6 +35,8 @@ class Operation:
     site: Site
     detail: str = ""  # Which flag, or which step of a queue.
     accesses: Sequence[Access] = ()
+    latency: float = 0.0  # The last part of a row, during which the pipe can already start other work.
+    arithmetic: int | None = None
 
     def to_json(self) -> dict[str, Any]:
         origin = self.site.origin
@@ -41,6 +47,8 @@ class Operation:
             "file": origin.file,
             "line": origin.line,
             "detail": self.detail,
+            "latency": self.latency,
+            "arithmetic": self.arithmetic,
             "operands": [_operand_json(access) for access in self.accesses],
         }
 
@@ -56,6 +64,24 @@ def _operand_json(access: Access) -> dict[str, Any]:
         "start": operand.address + footprint.span[0],
         "end": operand.address + footprint.span[1],
         "bytes": footprint.byte_count,
+        "buffer": operand.buffer,
+    }
+
+
+def _buffer_json(unit: Unit, buffer: Buffer) -> dict[str, Any]:
+    site = buffer.site
+    assigned = re.search(r"(\w+)(?:\[[^\]]*\])*\s*=[^=]", site.mark().text)
+    name = site.argument(0) if buffer.kind in ("buffer", "pool") else assigned[1] if assigned else ""
+    return {
+        "name": buffer.name or name,
+        "unit": unit,
+        "space": buffer.space.name,
+        "start": buffer.start,
+        "end": buffer.end,
+        "kind": buffer.kind,
+        "number": buffer.number if buffer.kind == "buffer" else 0,
+        "file": site.origin.file,
+        "line": site.line,
     }
 
 
@@ -69,6 +95,7 @@ class Recorder:
         self.rows = bytearray()
         self.operations: list[Operation] = []
         self.truncated = False
+        self.buffers: dict[tuple[Unit, Buffer], None] = {}  # All that any core has set aside, in order.
         self._numbers: dict[Hashable, int] = {}
 
     def declare(self, operation: Operation) -> int:
@@ -80,6 +107,9 @@ class Recorder:
             self._numbers[key] = len(self.operations)
             self.operations.append(operation)
         return self._numbers[key]
+
+    def buffers_json(self) -> list[dict[str, Any]]:
+        return [_buffer_json(*each) for each in islice(self.buffers, MOST_BUFFERS)]
 
     def trim(self) -> None:
         """Past the limit, checks and timing go on but rows are dropped."""
