@@ -1,0 +1,123 @@
+"""What the cube's declarations share: the paths and types of each chip, and moves of fractals."""
+
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ascend_sim.chips import CHIPS, Pipe, Space
+from ascend_sim.chips.layouts import Layout
+from ascend_sim.instructions import Array, Footprint, Instruction, Operand
+from ascend_sim.machine.calls import DECLARATIONS, Call, Steps, declares
+from ascend_sim.numbers.types import NumberType
+from ascend_sim.timing import costs, cube
+
+OLD, NEW = "dav-2201", "dav-3510"
+Arrange = Callable[[Array], Array]
+
+# Each path's pipe, and the only chip that has it, if one lacks it.
+PATHS: dict[tuple[Space, Space], tuple[Pipe, str | None]] = {
+    (Space.GM, Space.L1): (Pipe.MTE2, None),
+    (Space.GM, Space.L0A): (Pipe.MTE2, OLD),
+    (Space.GM, Space.L0B): (Pipe.MTE2, OLD),
+    (Space.UB, Space.L1): (Pipe.MTE3, None),
+    (Space.L1, Space.GM): (Pipe.MTE3, OLD),
+    (Space.L1, Space.UB): (Pipe.MTE1, NEW),
+    (Space.L1, Space.L0A): (Pipe.MTE1, None),
+    (Space.L1, Space.L0B): (Pipe.MTE1, None),
+    (Space.L1, Space.BIAS): (Pipe.MTE1, None),
+    (Space.L1, Space.FIXBUF): (Pipe.FIX, None),
+    (Space.L1, Space.L0A_MX): (Pipe.MTE1, NEW),
+    (Space.L1, Space.L0B_MX): (Pipe.MTE1, NEW),
+    (Space.L1, Space.L0B_INDEX): (Pipe.MTE1, OLD),
+    (Space.L0C, Space.GM): (Pipe.FIX, None),
+    (Space.L0C, Space.L1): (Pipe.FIX, None),
+    (Space.L0C, Space.UB): (Pipe.FIX, NEW),
+}
+
+
+@declares("cube.on_chip")
+def on_chip(call: Call, *arguments: Any) -> Steps:
+    """A spelling that only one chip has. Its last two arguments are the real declaration's name, and that chip."""
+    *rest, name, arch = arguments
+    call.require_chip(arch, f"this form of {call.site.api}")
+    return DECLARATIONS[name](call, *rest)
+
+
+def pipe_of(call: Call, dst: Operand, src: Operand) -> Pipe:
+    path = f"a copy from {src.space.name} to {dst.space.name}"
+    if (src.space, dst.space) not in PATHS:
+        raise call.fault("bad-argument", f"{call.site.api} asks for {path}, and no chip has that path")
+    pipe, only = PATHS[src.space, dst.space]
+    if only:
+        call.require_chip(only, path)
+    return pipe
+
+
+def require_listed(call: Call, what: str, choice: object, listed: Mapping[str, Collection[object]], help: str) -> None:  # noqa: A002
+    """Insist that the chip supports `choice`, and name the other chip if that one does."""
+    if choice in listed[call.chip.arch]:
+        return
+    other = next((arch for arch in CHIPS if choice in listed[arch]), None)
+    message = f"{call.site.api} does not support {what} on {call.chip.arch}"
+    raise call.fault("unsupported-on-arch", message, help=f"it needs {other}; or {help}" if other else help)
+
+
+def require_ranges(call: Call, params: Any, **ranges: tuple[int, int]) -> None:
+    for name, (lowest, highest) in ranges.items():
+        call.require_range(name, getattr(params, name), lowest, highest)
+
+
+def require_multiple(call: Call, what: str, value: int, unit: int, reason: str) -> None:
+    if value % unit:
+        message = f"{call.site.api} got {value} for `{what}`, which must be a multiple of {unit} {reason}"
+        raise call.fault("bad-argument", message, on_chip="the result is undefined, or the core faults")
+
+
+def beside(operand: Operand, space: Space, address: int, kind: NumberType) -> Operand:
+    """Memory that a call reaches without naming it, such as the scales that go with a matrix in L0A."""
+    return Operand(space, address, kind, is_tensor=operand.is_tensor)
+
+
+def in_layout(operand: Operand, layout: Layout, *, align: int | None = None) -> Footprint:
+    """A matrix in fractals. The layout counts units of storage, so two 4-bit values are one element."""
+    return Footprint(operand, layout.shape, tuple(step * operand.type.size for step in layout.strides), align=align)
+
+
+def transfer_cost(call: Call, dst: Footprint, src: Footprint, *, by_squares: bool = False) -> costs.Cost:
+    if in_gm := next((side for side in (dst, src) if side.operand.space is Space.GM), None):
+        return costs.gm_copy(call.chip, in_gm, call.launch.busy_cores)
+    return cube.move(call.chip, dst.operand.space, dst.byte_count, by_squares=by_squares)
+
+
+def unchanged(values: Array) -> Array:
+    return values
+
+
+def move(
+    call: Call, dst: Footprint, src: Footprint, arrange: Arrange = unchanged, *, by_squares: bool = False
+) -> Instruction:
+    """Copy storage along one of the cube's paths. `arrange` may reorder it and add zeros."""
+    pipe = pipe_of(call, dst.operand, src.operand)
+    if {dst.operand.space, src.operand.space} == {Space.UB, Space.L1} and dst.operand.partner is None:
+        dst = replace(dst, operand=replace(dst.operand, partner=0))
+    cycles, latency = transfer_cost(call, dst, src, by_squares=by_squares)
+    return Instruction(pipe, [src], [dst], arrange, cycles, latency, spread=arrange)
+
+
+def by_values(instruction: Instruction) -> Instruction:
+    """Make a move arrange values, not bytes, where a byte packs two of them."""
+    if instruction.reads[0].operand.type.bits != 4:
+        return instruction
+    arrange = instruction.spread
+
+    def compute(stored: Array) -> Array:
+        values = arrange(np.stack([stored & 0xF, stored >> 4], axis=-1).reshape(*stored.shape[:-1], -1))
+        return np.asarray(values[..., ::2] | values[..., 1::2] << 4)
+
+    def spread(marks: Array) -> Array:
+        arranged = arrange(marks.repeat(2, axis=-1))
+        return np.asarray(np.maximum(arranged[..., ::2], arranged[..., 1::2]))
+
+    return replace(instruction, compute=compute, spread=spread)

@@ -1,0 +1,79 @@
+"""The unit flag: one bit for each 512 bytes of L0C, by which `Mmad` and the fixpipe take turns without flags."""
+
+from collections.abc import Callable
+from functools import partial
+
+from ascend_sim.checks.clocks import Clock, join
+from ascend_sim.chips import Pipe
+from ascend_sim.instructions import Footprint, Instruction
+from ascend_sim.machine.calls import Action, Call, Step
+from ascend_sim.machine.core import Core
+from ascend_sim.machine.pipes import Flag
+from ascend_sim.timing.cube import UNIT_FLAG_LAG
+
+UNIT_BYTES = 512
+OFF, KEEP, FLIP = 0, 2, 3
+_WAITS_FOR = {
+    Pipe.M: "the unit flag of L0C to be cleared by a `Fixpipe` with `unitFlag` 3",
+    Pipe.FIX: "the unit flag of L0C to be set by an `Mmad` with `unitFlag` 3",
+}
+
+
+class UnitFlags:
+    """One core's bits. A set of units is an integer with a bit for each."""
+
+    def __init__(self) -> None:
+        self.full = 0
+        self.waiting: dict[Pipe, Callable[[], None]] = {}
+        # For each pipe, what it last handed over: the clock, and when that instruction began and ended.
+        self.handed: dict[Pipe, dict[int, tuple[Clock, float, float]]] = {Pipe.M: {}, Pipe.FIX: {}}
+
+    def ask(self, pipe: Pipe, units: int, cycles: float, flag: Flag) -> None:
+        """Signal `flag` once all of `units` are ready for `pipe`."""
+        if self.full & units != (units if pipe is Pipe.FIX else 0):
+            self.waiting[pipe] = partial(self.ask, pipe, units, cycles, flag)
+            return
+        clock, time = 0, 0.0
+        for theirs, (done, start, end) in self.handed[Pipe.M if pipe is Pipe.FIX else Pipe.FIX].items():
+            if theirs & units:  # The two run side by side, this one a little behind.
+                clock, time = join(clock, done), max(time, max(start, end - cycles) + UNIT_FLAG_LAG)
+        flag.send((clock, time, -1))
+
+    def flip(self, core: Core, pipe: Pipe, units: int, cycles: float) -> None:
+        state = core.pipes[pipe]
+        self.full = self.full | units if pipe is Pipe.M else self.full & ~units
+        self.handed[pipe][units] = (state.done, state.free - cycles, state.free)
+        if waiter := self.waiting.pop(Pipe.M if pipe is Pipe.FIX else Pipe.FIX, None):
+            waiter()
+
+
+def _flags_of(core: Core) -> UnitFlags:
+    flags: UnitFlags = core.scratch.get(UnitFlags) or core.scratch.setdefault(UnitFlags, UnitFlags())
+    return flags
+
+
+def clear(core: Core) -> None:
+    core.pipes[Pipe.FIX].submit(partial(_flags_of(core).flip, core, Pipe.FIX, -1, 0.0))
+
+
+def guarded(call: Call, instruction: Instruction, in_l0c: Footprint, mode: int) -> list[Step]:
+    """An instruction, with the wait before it and the hand-over after it that its `unitFlag` asks for."""
+    if mode == OFF:
+        return [instruction]
+    if mode not in (KEEP, FLIP):
+        raise call.fault("bad-argument", f"{call.site.api} got {mode} for `unitFlag`, which must be 0, 2 or 3")
+    units, pipe, cycles = 0, instruction.pipe, instruction.cycles
+    for start, end in zip(*((bounds + in_l0c.operand.address).tolist() for bounds in in_l0c.runs), strict=True):
+        units |= (1 << -(-end // UNIT_BYTES)) - (1 << start // UNIT_BYTES)
+    operation = call.operation("wait", pipe, "unit flag")
+
+    def wait(core: Core) -> None:
+        flag = Flag(_WAITS_FOR[pipe])
+        core.pipes[pipe].submit(partial(_flags_of(core).ask, pipe, units, cycles, flag))
+        core.wait(pipe, flag, operation)
+
+    def hand_over(core: Core) -> None:
+        core.pipes[pipe].submit(partial(_flags_of(core).flip, core, pipe, units, cycles))
+
+    after: list[Action] = [hand_over] if mode == FLIP else []
+    return [wait, instruction, *after]
