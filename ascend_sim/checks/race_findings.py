@@ -1,7 +1,7 @@
 """Says what a race is, in the learner's own names."""
 
 from ascend_sim.checks.accesses import Access
-from ascend_sim.chips import Pipe
+from ascend_sim.chips import Pipe, Space
 from ascend_sim.findings import Finding
 
 
@@ -45,6 +45,26 @@ def across_cores(earlier: Access, earlier_core: str, later: Access, later_core: 
         on_chip=_consequence(earlier, later),
         help="give each core its own part of GM (offset by the block index), "
         + ("or combine their results with an atomic copy" if both_write else "or synchronise the cores in between"),
+        late=list(earlier.site.stack),
+    )
+
+
+def with_partner(earlier: Access, later: Access) -> Finding:
+    """One access is a core's to its own memory, and the other comes from its partner."""
+    space = later.footprint.operand.space
+    first, second = (
+        "the vector core" if (space is Space.UB) == (each.footprint.operand.partner is None) else "the cube core"
+        for each in (earlier, later)
+    )
+    return Finding(
+        "race",
+        "error",
+        _headline(earlier, later),
+        [later.mark(" without waiting", core=second), earlier.mark(core=first)],
+        why=f"both cores reach this {space.name}, they run side by side, and `SetFlag` orders only one core's pipes",
+        on_chip=_consequence(earlier, later),
+        help=f"add `CrossCoreSetFlag<2, PIPE_{earlier.pipe.name}>(id)` on {first} after line {earlier.site.line}, "
+        f"and `CrossCoreWaitFlag(id)` on {second} before line {later.site.line}",
         late=list(earlier.site.stack),
     )
 

@@ -46,10 +46,10 @@ class Regions:
         self._known: dict[Hashable, Region] = {}
         self._pages: defaultdict[int, list[Region]] = defaultdict(list)
 
-    def at(self, address: int, footprint: Footprint) -> Region:
-        key = (address, footprint.pattern)
+    def at(self, address: int, footprint: Footprint, kind: type[Region] = Region) -> Region:
+        key = (address, footprint.pattern, kind is Region)
         if key not in self._known:
-            region = self._known[key] = Region(address, footprint)
+            region = self._known[key] = kind(address, footprint)
             pages = [self._pages[page] for page in range(region.start >> PAGE_BITS, (region.end - 1 >> PAGE_BITS) + 1)]
             for other in dict.fromkeys(neighbour for page in pages for neighbour in page):
                 if region.meets(other):

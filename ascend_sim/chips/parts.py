@@ -18,6 +18,9 @@ class Space(IntEnum):
     FIXBUF = 6
     SSBUF = 7
     SPR = 8  # Registers that instructions leave results in, kept as memory so that every check applies.
+    L0A_MX = 9  # The scales of an MX product.
+    L0B_MX = 10
+    L0B_INDEX = 11  # Where the values of a sparse B belong.
     GM = 16
     UNKNOWN = 17  # A bare offset cast to a pointer: the call that receives it knows the memory.
 
@@ -47,7 +50,10 @@ PIPES = {
 }
 SPACES = {
     Unit.AIV: (Space.UB, Space.SPR),
-    Unit.AIC: (Space.L1, Space.L0A, Space.L0B, Space.L0C, Space.BIAS, Space.FIXBUF),
+    Unit.AIC: (
+        *(Space.L1, Space.L0A, Space.L0B, Space.L0C, Space.BIAS, Space.FIXBUF),
+        *(Space.L0A_MX, Space.L0B_MX, Space.L0B_INDEX),
+    ),
 }
 ALIGNMENT = {
     Space.UB: 32,
@@ -59,6 +65,9 @@ ALIGNMENT = {
     Space.FIXBUF: 64,
     Space.SSBUF: 32,
     Space.SPR: 1,
+    Space.L0A_MX: 32,
+    Space.L0B_MX: 32,
+    Space.L0B_INDEX: 128,
 }
 SPACE_OF_POSITION = {
     "VECIN": Space.UB,

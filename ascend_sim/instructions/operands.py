@@ -25,6 +25,7 @@ class Operand:
     bypasses_l2: bool = False
     is_tensor: bool = False  # The compiler's automatic synchronisation sees tensors only.
     position: int | None = None  # Among the call's arguments, which gives it its name.
+    partner: int | None = None  # It is in the memory of this core of the other kind, in the same block.
 
     def shifted(self, by_bytes: int) -> "Operand":
         size = None if self.size is None else self.size - by_bytes

@@ -45,6 +45,7 @@ class Core:
         self.regions = Regions()
         self.queue_buffers = QueueBuffers()
         self.has_raw_vector_calls = False
+        self.partners: tuple[Core, ...] = ()  # The cores of the other kind in its block.
         self.scalar_plans: dict[Hashable, Execution] = {}
         self._plans: defaultdict[State, Plans] = defaultdict(dict)
 
@@ -118,6 +119,8 @@ class Core:
 
     def bind(self, site: Site, step: Step) -> Action:
         if isinstance(step, Instruction):
+            if any(each.operand.partner is not None for each in (*step.reads, *step.writes)):
+                return partial(_issue_with_partners, site, step, {})
             return Execution(self, site, step).issue
         return partial(issue_deferred, site, step) if isinstance(step, Deferred) else step
 
@@ -202,6 +205,15 @@ class Core:
 def _each(actions: list[Action], core: Core) -> None:
     for action in actions:
         action(core)
+
+
+def _issue_with_partners(
+    site: Site, instruction: Instruction, known: dict[tuple[Core, ...], Execution], core: Core
+) -> None:
+    """A core may have other partners in its next block."""
+    if core.partners not in known:
+        known[core.partners] = Execution(core, site, instruction)
+    known[core.partners].issue(core)
 
 
 def _enter(state: State, plans: Plans, core: Core) -> None:

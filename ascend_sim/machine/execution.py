@@ -5,7 +5,7 @@ is the simulator's inner loop.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +13,7 @@ from ascend_sim.checks import bounds, race_findings
 from ascend_sim.checks.accesses import Access, compiler_orders
 from ascend_sim.checks.clocks import GUARDS
 from ascend_sim.checks.reporter import FaultError
+from ascend_sim.checks.visits import VisitedRegion
 from ascend_sim.chips import CHIPS, Pipe, Space, Unit
 from ascend_sim.chips.parts import PIPES
 from ascend_sim.findings import Finding
@@ -48,8 +49,10 @@ class Execution:
         self.reads = [self._port(footprint, writes=False) for footprint in instruction.reads]
         self.writes = [self._port(footprint, writes=True) for footprint in instruction.writes]
         ports = [*self.reads, *self.writes]
-        self.local_reads = [(port.region, port.access) for port in self.reads if isinstance(port, LocalPort)]
-        self.local_writes = [(port.region, port.access) for port in self.writes if isinstance(port, LocalPort)]
+        own = [port for port in ports if isinstance(port, LocalPort) and port.core is core]
+        self.local_reads = [(port.region, port.access) for port in own if not port.access.writes]
+        self.local_writes = [(port.region, port.access) for port in own if port.access.writes]
+        self.visits = [port for port in ports if isinstance(port, LocalPort) and port.core is not core]
         self.global_ports = [port for port in ports if isinstance(port, GlobalPort)]
         self.slots = slice(GM_SLOTS, GM_SLOTS + max((port.slot + 1 for port in self.global_ports), default=0))
         numbers = {footprint.operand.queue_buffer for footprint in footprints} - {0}
@@ -76,7 +79,16 @@ class Execution:
             raise FaultError(fatal)
         problems = (bounds.misaligned(access), bounds.outside_buffer(access, self.core.known_buffers()))
         self.findings += filter(None, problems)
-        return LocalPort(self.core, access)
+        return LocalPort(self.core if footprint.operand.partner is None else self._partner(access), access)
+
+    def _partner(self, access: Access) -> "Core":
+        operand, partners = access.footprint.operand, self.core.partners
+        if operand.partner is not None and operand.partner < len(partners):
+            return partners[operand.partner]
+        owner = f"vector core {operand.partner}" if self.core.unit is Unit.AIC else "the cube core"
+        message = f"{self.site.api} {access.verb} the {operand.space.name} of {owner}, which this kernel does not start"
+        fix = "mark the kernel `__mix__(1, 2)`"
+        raise FaultError(Finding("bad-argument", "error", message, [access.mark()], help=fix))
 
     def issue(self, core: "Core") -> None:
         """The scalar unit hands the instruction to its pipe."""
@@ -124,6 +136,10 @@ class Execution:
             region.touched = region.touched & keep | stamp
             region.written = region.written & keep | stamp
             region.last_access[lane] = region.last_write[lane] = access
+        for visit in self.visits:
+            assert isinstance(visit.region, VisitedRegion)
+            for earlier in visit.region.visit(visit.core.history, core.history, visit.access, clock, stamp):
+                self._report(earlier, visit.access)
         base = 0
         for port in self.global_ports:
             base = bases[port.slot]
@@ -147,13 +163,19 @@ class Execution:
     def _resolve(self, earlier_accesses: Iterator[Access], access: Access, issued: float) -> None:
         """No edge of the learner's orders these accesses. Either the compiler adds one, or they race."""
         for earlier in earlier_accesses:
-            if compiler_orders(earlier, access):
+            if earlier.footprint.operand.partner is None and compiler_orders(earlier, access):
                 self.core.synchronise_automatically(earlier.pipe, self.pipe, self.site, issued)
             else:
-                cause = (earlier.site, earlier.writes, access.site, access.writes)
-                self.core.report(cause, partial(self._race, earlier, access))
+                self._report(earlier, access)
+
+    def _report(self, earlier: Access, later: Access) -> None:
+        self.core.report((earlier.site, earlier.writes, later.site, later.writes), partial(self._race, earlier, later))
 
     def _race(self, earlier: Access, later: Access) -> Finding:
+        if (earlier.footprint.operand.partner is None) != (later.footprint.operand.partner is None):
+            return race_findings.with_partner(earlier, later)
+        if earlier.pipe is later.pipe and (reason := self.instruction.tolerated_overlap):
+            return replace(race_findings.within_core(earlier, later), severity="warning", why=reason)
         number = later.footprint.operand.queue_buffer
         queue_help = self.core.queue_buffers[number].missing_step(earlier, later) if number else ""
         return race_findings.within_core(earlier, later, queue_help)

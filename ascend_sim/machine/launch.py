@@ -60,6 +60,7 @@ class Program(Protocol):
 class _Block:
     running: int
     end: float = 0.0
+    cores: list[Core] = field(default_factory=list)
 
 
 class Launch:
@@ -160,6 +161,9 @@ class Launch:
                 fiber = greenlet(partial(self._run_core, core, block))
                 self._live[fiber] = core
                 self._suspended.append((fiber, lambda: True))
+                block.cores.append(core)
+        for core in block.cores:
+            core.partners = tuple(other for other in block.cores if other.unit is not core.unit)
 
     def _run_core(self, core: Core, block: _Block) -> None:
         with np.errstate(all="ignore"):  # Each greenlet has its own setting.
@@ -169,8 +173,9 @@ class Launch:
         block.running, block.end = block.running - 1, max(block.end, end)
         if not block.running:
             heapq.heappush(self._free_at, block.end)
+            for each in block.cores:  # No sooner: a core's partners can write to its memory.
+                self._idle[each.unit].append(each)
         del self._live[getcurrent()]
-        self._idle[core.unit].append(core)
         self.tidy()
 
     def _idle_core(self, unit: Unit) -> Core:

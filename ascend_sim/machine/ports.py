@@ -7,7 +7,9 @@ import numpy as np
 
 from ascend_sim.checks.accesses import Access
 from ascend_sim.checks.gm_races import AccessLog
+from ascend_sim.checks.regions import Region
 from ascend_sim.checks.reporter import FaultError
+from ascend_sim.checks.visits import VisitedRegion
 from ascend_sim.findings import Finding
 from ascend_sim.instructions import Array
 from ascend_sim.machine import layout
@@ -77,7 +79,7 @@ class LocalPort(Port):
         super().__init__(core, access)
         operand = self.footprint.operand
         start = core.address + operand.space * layout.SPACE_BYTES + operand.address
-        self.region = core.regions.at(start, self.footprint)
+        self.region = core.regions.at(start, self.footprint, Region if operand.partner is None else VisitedRegion)
         self._address = start + self.footprint.offset
         self._view = self._load(self.data, self.dtype, ()) if self.footprint.strides else None
 

@@ -21,9 +21,13 @@ def mmad(chip: Chip, m: int, n: int, k: int, bits: int, *, hf32: bool = False) -
     return Cost(count(m, SIDE) * count(n, SIDE) * count(k, depth), MMAD_LATENCY)
 
 
+def bytes_per_cycle(target: Space) -> int:
+    return _BYTES_PER_CYCLE.get(target, _NARROW_PATH)
+
+
 def move(chip: Chip, target: Space, byte_count: int, *, by_squares: bool = False) -> Cost:
     """A copy between the memories of one AI Core. `by_squares` is `LoadDataWithTranspose`."""
-    rate = _BYTES_PER_CYCLE.get(target, _NARROW_PATH)
+    rate = bytes_per_cycle(target)
     if target is Space.L0B and (chip.number == 2201 or by_squares):
         rate //= 2
     return Cost(math.ceil(byte_count / rate), MOVE_LATENCY)

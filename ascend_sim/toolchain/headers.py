@@ -12,6 +12,8 @@ DEVICE_HEADERS = """
     basic_api/kernel_operator_common_intf.h
     basic_api/kernel_operator_data_copy_intf.h
     basic_api/kernel_operator_dump_tensor_intf.h
+    basic_api/kernel_operator_fixpipe_intf.h
+    basic_api/kernel_operator_mm_intf.h
     basic_api/kernel_operator_sys_var_intf.h
     basic_api/kernel_tensor.h
     basic_api/kernel_tpipe.h

@@ -5,7 +5,7 @@ An entry in `PATHS` is all that a path needs for the count and `DataCopyParams` 
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -26,6 +26,7 @@ class Path:
     pipe: Pipe
     only_on: str | None = None  # The one chip that has it.
     bytes_per_cycle: float = REPEAT_BYTES  # Unless one end is GM.
+    to_partner: bool = False  # It ends in the memory of the other kind of core.
 
 
 PATHS: dict[Route, Path] = {
@@ -74,6 +75,8 @@ def move(
     path = PATHS[route]
     if path.only_on and call.chip is not CHIPS[path.only_on]:
         call.require_chip(path.only_on, f"a copy from {route[0].name} to {route[1].name}")
+    if path.to_partner and dst.operand.partner is None:
+        dst = replace(dst, operand=replace(dst.operand, partner=0))
     if route[0] is route[1]:
         _check_overlap(call, dst, src)
     in_gm = next((side for side in (dst, src) if side.operand.space is Space.GM), None)

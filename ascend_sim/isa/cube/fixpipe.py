@@ -6,12 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from ascend_sim.chips import Space
+from ascend_sim.chips import Pipe, Space
 from ascend_sim.chips.layouts import SIDE, count, padded
 from ascend_sim.chips.parts import BLOCK_BYTES
 from ascend_sim.instructions import Array, Footprint, Instruction, Operand
+from ascend_sim.isa.copy import atomics
 from ascend_sim.isa.cube import quantise, unit_flags
-from ascend_sim.isa.cube.support import NEW, OLD, beside, pipe_of, require_multiple, transfer_cost
+from ascend_sim.isa.cube.support import NEW, OLD, beside, require_multiple, transfer_cost
 from ascend_sim.machine.calls import Call, Steps, declares
 from ascend_sim.machine.layout import SPACE_BYTES
 from ascend_sim.numbers.types import FLOAT, UINT64
@@ -47,7 +48,6 @@ class Output:
 @declares("cube.fixpipe")
 def fixpipe(call: Call, dst: Operand, src: Operand, per_column: Operand | None, output: Output) -> Steps:
     dst, src = call.place(dst, Space.GM, Space.L1, Space.UB), call.place(src, Space.L0C)
-    pipe = pipe_of(call, dst, src)
     _check(call, dst, output)
     if not output.m * output.n * output.matrices:
         return None
@@ -76,14 +76,17 @@ def fixpipe(call: Call, dst: Operand, src: Operand, per_column: Operand | None, 
     parts = [transfer_cost(call, footprint, source) for footprint in writes]
     cycles = (max if output.dual else sum)([part.cycles for part in parts])
     instruction = Instruction(
-        pipe, reads, writes, lambda stored, parameters=scalar: share_out(finish(matrices(stored), parameters)),
+        Pipe.FIX, reads, writes, lambda stored, parameters=scalar: share_out(finish(matrices(stored), parameters)),
         cycles, parts[0].latency, lambda marks, of_parameters=0: share_out(np.maximum(matrices(marks), of_parameters)),
+        combine=atomics.combiner(call, dst) if dst.space is Space.GM else None,
     )  # fmt: skip
     whole_fractals = replace(source, shape=(output.matrices, padded(m, SIDE), *source.shape[2:]))
     return unit_flags.guarded(call, instruction, whole_fractals, output.unit_flag)
 
 
 def _check(call: Call, dst: Operand, output: Output) -> None:
+    if dst.space is Space.UB:
+        call.require_chip(NEW, "a copy from L0C to UB")
     call.require_range("nSize", output.n, 0, 4095)
     call.require_range("mSize", output.m, 0, 8192 if (call.chip.arch, output.layout) == (OLD, "ROW_MAJOR") else 65535)
     if output.m and output.n:

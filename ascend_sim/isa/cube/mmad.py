@@ -52,12 +52,12 @@ class MmadParams:
     m: int
     n: int
     k: int
-    unitFlag: int = 0  # noqa: N815
-    cmatrixSource: bool = False  # noqa: N815
-    cmatrixInitVal: bool = True  # noqa: N815
-    isBias: bool = False  # noqa: N815
-    kDirectionAlign: bool = False  # noqa: N815
-    disableGemv: bool = False  # noqa: N815
+    unitFlag: int = 0
+    cmatrixSource: bool = False
+    cmatrixInitVal: bool = True
+    isBias: bool = False
+    kDirectionAlign: bool = False
+    disableGemv: bool = False
 
 
 class Factor(NamedTuple):
@@ -114,14 +114,14 @@ def mmad(
             for side in (zip(marks[:split], left.reads, strict=True), zip(marks[split:end], right.reads, strict=True))
         )
         both = np.maximum(of_rows[:, None], of_columns.reshape(-1, 1, SIDE))
-        return np.maximum(both, marks[end]) if start else both
+        return np.asarray(np.maximum(both, marks[end]) if start else both)
 
     hf32 = bool(call.get("hf32"))
     cycles, latency = cube.mmad(call.chip, m, n, k // 2 if form == "sparse" else k, a.type.bits, hf32=hf32)
     large = (m // SIDE) * (n // SIDE) >= SELF_ORDERING_FRACTALS
     instruction = Instruction(
         Pipe.M, [*left.reads, *right.reads, *start], [result], compute, cycles, latency, spread,
-        in_order=large, tolerated_overlap=_SMALL_OVERLAP,
+        in_order=large, arithmetic=2 * m * n * k, tolerated_overlap=_SMALL_OVERLAP,
     )  # fmt: skip
     return unit_flags.guarded(call, instruction, fractals, params.unitFlag)
 

@@ -9,6 +9,8 @@ import numpy as np
 from ascend_sim.chips import CHIPS, Pipe, Space
 from ascend_sim.chips.layouts import Layout
 from ascend_sim.instructions import Array, Footprint, Instruction, Operand
+from ascend_sim.isa.copy import paths
+from ascend_sim.isa.copy.paths import PATHS, Path
 from ascend_sim.machine.calls import DECLARATIONS, Call, Steps, declares
 from ascend_sim.numbers.types import NumberType
 from ascend_sim.timing import costs, cube
@@ -16,25 +18,26 @@ from ascend_sim.timing import costs, cube
 OLD, NEW = "dav-2201", "dav-3510"
 Arrange = Callable[[Array], Array]
 
-# Each path's pipe, and the only chip that has it, if one lacks it.
-PATHS: dict[tuple[Space, Space], tuple[Pipe, str | None]] = {
-    (Space.GM, Space.L1): (Pipe.MTE2, None),
-    (Space.GM, Space.L0A): (Pipe.MTE2, OLD),
-    (Space.GM, Space.L0B): (Pipe.MTE2, OLD),
-    (Space.UB, Space.L1): (Pipe.MTE3, None),
-    (Space.L1, Space.GM): (Pipe.MTE3, OLD),
-    (Space.L1, Space.UB): (Pipe.MTE1, NEW),
-    (Space.L1, Space.L0A): (Pipe.MTE1, None),
-    (Space.L1, Space.L0B): (Pipe.MTE1, None),
-    (Space.L1, Space.BIAS): (Pipe.MTE1, None),
-    (Space.L1, Space.FIXBUF): (Pipe.FIX, None),
-    (Space.L1, Space.L0A_MX): (Pipe.MTE1, NEW),
-    (Space.L1, Space.L0B_MX): (Pipe.MTE1, NEW),
-    (Space.L1, Space.L0B_INDEX): (Pipe.MTE1, OLD),
-    (Space.L0C, Space.GM): (Pipe.FIX, None),
-    (Space.L0C, Space.L1): (Pipe.FIX, None),
-    (Space.L0C, Space.UB): (Pipe.FIX, NEW),
-}
+PATHS.update(
+    {
+        route: Path(pipe, only_on, cube.bytes_per_cycle(route[1]), to_partner=Space.UB in route)
+        for route, pipe, only_on in [
+            ((Space.GM, Space.L1), Pipe.MTE2, None),
+            ((Space.GM, Space.L0A), Pipe.MTE2, OLD),
+            ((Space.GM, Space.L0B), Pipe.MTE2, OLD),
+            ((Space.UB, Space.L1), Pipe.MTE3, None),
+            ((Space.L1, Space.GM), Pipe.MTE3, OLD),
+            ((Space.L1, Space.UB), Pipe.MTE1, NEW),
+            ((Space.L1, Space.L0A), Pipe.MTE1, None),
+            ((Space.L1, Space.L0B), Pipe.MTE1, None),
+            ((Space.L1, Space.BIAS), Pipe.MTE1, None),
+            ((Space.L1, Space.FIXBUF), Pipe.FIX, None),
+            ((Space.L1, Space.L0A_MX), Pipe.MTE1, NEW),
+            ((Space.L1, Space.L0B_MX), Pipe.MTE1, NEW),
+            ((Space.L1, Space.L0B_INDEX), Pipe.MTE1, OLD),
+        ]
+    }
+)
 
 
 @declares("cube.on_chip")
@@ -45,23 +48,13 @@ def on_chip(call: Call, *arguments: Any) -> Steps:
     return DECLARATIONS[name](call, *rest)
 
 
-def pipe_of(call: Call, dst: Operand, src: Operand) -> Pipe:
-    path = f"a copy from {src.space.name} to {dst.space.name}"
-    if (src.space, dst.space) not in PATHS:
-        raise call.fault("bad-argument", f"{call.site.api} asks for {path}, and no chip has that path")
-    pipe, only = PATHS[src.space, dst.space]
-    if only:
-        call.require_chip(only, path)
-    return pipe
-
-
-def require_listed(call: Call, what: str, choice: object, listed: Mapping[str, Collection[object]], help: str) -> None:  # noqa: A002
+def require_listed(call: Call, what: str, choice: object, listed: Mapping[str, Collection[object]], fix: str) -> None:
     """Insist that the chip supports `choice`, and name the other chip if that one does."""
     if choice in listed[call.chip.arch]:
         return
     other = next((arch for arch in CHIPS if choice in listed[arch]), None)
     message = f"{call.site.api} does not support {what} on {call.chip.arch}"
-    raise call.fault("unsupported-on-arch", message, help=f"it needs {other}; or {help}" if other else help)
+    raise call.fault("unsupported-on-arch", message, help=f"it needs {other}; or {fix}" if other else fix)
 
 
 def require_ranges(call: Call, params: Any, **ranges: tuple[int, int]) -> None:
@@ -91,19 +84,12 @@ def transfer_cost(call: Call, dst: Footprint, src: Footprint, *, by_squares: boo
     return cube.move(call.chip, dst.operand.space, dst.byte_count, by_squares=by_squares)
 
 
-def unchanged(values: Array) -> Array:
-    return values
-
-
 def move(
-    call: Call, dst: Footprint, src: Footprint, arrange: Arrange = unchanged, *, by_squares: bool = False
+    call: Call, dst: Footprint, src: Footprint, arrange: Arrange = paths.unchanged, *, by_squares: bool = False
 ) -> Instruction:
     """Copy storage along one of the cube's paths. `arrange` may reorder it and add zeros."""
-    pipe = pipe_of(call, dst.operand, src.operand)
-    if {dst.operand.space, src.operand.space} == {Space.UB, Space.L1} and dst.operand.partner is None:
-        dst = replace(dst, operand=replace(dst.operand, partner=0))
     cycles, latency = transfer_cost(call, dst, src, by_squares=by_squares)
-    return Instruction(pipe, [src], [dst], arrange, cycles, latency, spread=arrange)
+    return replace(paths.move(call, dst, src, arrange), cycles=cycles, latency=latency)
 
 
 def by_values(instruction: Instruction) -> Instruction:

@@ -1,6 +1,6 @@
 """Copies into L1 that cut a matrix into fractals on the way, and `Fill`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -9,6 +9,7 @@ from ascend_sim.chips import Pipe, Space
 from ascend_sim.chips.layouts import FRACTAL_BYTES, count, padded
 from ascend_sim.chips.parts import BLOCK_BYTES
 from ascend_sim.instructions import Array, Footprint, Instruction, Operand
+from ascend_sim.isa.copy.paths import copies
 from ascend_sim.isa.cube.support import NEW, OLD, move, require_listed, require_ranges
 from ascend_sim.machine.calls import Call, Steps, declares
 from ascend_sim.numbers.types import UINT16, UINT32
@@ -75,7 +76,7 @@ def _from_params(call: Call, size: int, params: Any, matrices: int, matrix_strid
     )  # fmt: skip
 
 
-@declares("cube.nd2nz")
+@copies("nd2nz", (Space.GM, Space.L1), (Space.UB, Space.L1))
 def nd2nz(call: Call, dst: Operand, src: Operand, params: Any, small_c0: bool = False) -> Instruction:
     """`params` is an `Nd2NzParams`."""
     plan = _from_params(call, src.type.size, params, params.ndNum, params.srcNdMatrixStride, small_c0=small_c0)
@@ -87,7 +88,7 @@ def dn2nz(call: Call, dst: Operand, src: Operand, params: Any, small_c0: bool = 
     """`params` is a `Dn2NzParams`: the source is column-major."""
     call.require_chip(NEW, "a DN-to-NZ copy")
     plan = _from_params(call, src.type.size, params, params.dnNum, params.srcDnMatrixStride, small_c0=small_c0)
-    return cut(call, dst, src, Cut(**vars(plan) | {"src_strides": plan.src_strides[::-1]}))
+    return cut(call, dst, src, replace(plan, src_strides=plan.src_strides[::-1]))
 
 
 @declares("cube.set_nz_strides")

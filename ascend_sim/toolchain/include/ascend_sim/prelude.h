@@ -31,6 +31,9 @@
 
 #include "basic/copy.h"
 
+#include "basic/cube.h"
+#include "basic/cube_fixpipe.h"
+
 #include "basic/cross_core.h"
 
 #include "basic/vector.h"

@@ -1,9 +1,37 @@
-// The cube's way in: Fill, LoadData and Mmad.
+// The cube's way in: copies into L1, Fill, LoadData and Mmad.
 #pragma once
 
 #include "copy.h"
 
 namespace AscendC {
+
+struct Dn2NzParams {
+  uint16_t dnNum, nValue;
+  uint32_t dValue;
+  uint64_t srcDnMatrixStride, srcDValue;
+  uint16_t dstNzC0Stride, dstNzNStride;
+  uint32_t dstNzMatrixStride;
+
+  ASCEND_SIM_API Dn2NzParams() : Dn2NzParams(0, 0, 0, 0, 0, 0, 0, 0) {}
+  ASCEND_SIM_API Dn2NzParams(uint16_t matrices, uint16_t rows, uint32_t columns, uint64_t srcMatrix, uint64_t srcColumn,
+                             uint16_t dstC0, uint16_t dstRow, uint32_t dstMatrix)
+      : dnNum(matrices), nValue(rows), dValue(columns), srcDnMatrixStride(srcMatrix), srcDValue(srcColumn),
+        dstNzC0Stride(dstC0), dstNzNStride(dstRow), dstNzMatrixStride(dstMatrix) {}
+  ASCEND_SIM_FIELDS(dnNum, nValue, dValue, srcDnMatrixStride, srcDValue, dstNzC0Stride, dstNzNStride, dstNzMatrixStride)
+};
+
+template <class T, bool enableSmallC0 = false>
+ASCEND_SIM_API void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Dn2NzParams& params) {
+  ascend_sim::issue("cube.dn2nz", dst, src, params, enableSmallC0);
+}
+template <class T, uint8_t subBlockId = 0>
+ASCEND_SIM_API void DataCopyL1ToUB(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count) {
+  ascend_sim::issue("cube.to_partner", dst, src, count, subBlockId);
+}
+template <class T, uint8_t subBlockId = 0>
+ASCEND_SIM_API void DataCopyL1ToUB(const LocalTensor<T>& dst, const LocalTensor<T>& src, const DataCopyParams& params) {
+  ascend_sim::issue("cube.to_partner", dst, src, params, subBlockId);
+}
 
 struct LoadData2DParams {
   uint16_t startIndex;
