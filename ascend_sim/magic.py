@@ -18,6 +18,7 @@ from ascend_sim.kernels import Kernel, Library
 from ascend_sim.machine.order import Order
 from ascend_sim.programs import Program, executable, text_sink
 from ascend_sim.runs import Run
+from ascend_sim.teaching import answers
 from ascend_sim.toolchain import home
 from ascend_sim.toolchain.build import BuildOptions, Source
 
@@ -48,6 +49,8 @@ def run_cell(shell: "InteractiveShell", line: str, cell: str) -> Library | Run:
     if arguments.name and not arguments.name.isidentifier():
         raise UsageError(f"{arguments.name!r} cannot be a Python name")
     names = shell.user_ns
+    if arguments.name:
+        answers.cells[arguments.name] = cell
     # If this cell fails, the next must not quietly use what an earlier version of it built.
     for word in {arguments.name, *re.findall(r"__global__[^;{]*?(\w+)\s*\([^;{]*\{", _without_qualifiers(cell))}:
         if isinstance(names.get(word), Kernel | Library | Run):

@@ -13,9 +13,11 @@ from jupytext.myst import MystMetadataParsingError, myst_to_notebook
 from nbformat import NotebookNode
 from yaml import YAMLError
 
+from ascend_sim.teaching.exercises.catalogue import ASSESSED
 from ascend_sim.teaching.lessons import LessonError
 from ascend_sim.teaching.lessons.includes import expand_includes
 from ascend_sim.teaching.lessons.quotes import find_quotes
+from ascend_sim.teaching.lessons.tasks import expand_exercise
 
 RAISES_TAG = "raises-exception"  # JupyterLab, nbclient and nbval all carry on past a cell with this tag
 
@@ -98,6 +100,7 @@ def parse(lesson: Lesson) -> tuple[NotebookNode, list[int]]:
 
 def read_draft(lesson: Lesson) -> Draft:
     notebook, lines = parse(lesson)
+    notebook.cells, lines = _with_exercises(lesson, notebook.cells, lines)
     notebook.metadata.pop("jupytext", None)
     notebook.metadata.update(nbformat.from_dict(_METADATA))
     draft = Draft(lesson, notebook, {}, {}, {})
@@ -122,6 +125,17 @@ def read_draft(lesson: Lesson) -> Draft:
                         raise LessonError(f"cannot quote `{expression}`: the build runs no code before this prose")
                     draft.quotes.setdefault(last_code, []).append(expression)
     return draft
+
+
+def _with_exercises(
+    lesson: Lesson, cells: list[NotebookNode], lines: list[int]
+) -> tuple[list[NotebookNode], list[int]]:
+    assessed = lesson.root / "grading" / ASSESSED if lesson.is_assignment else None
+    placed = []
+    for cell, line in zip(cells, lines, strict=True):
+        with lesson.blame(line):
+            placed += [(each, line) for each in expand_exercise(cell, assessed)]
+    return [cell for cell, _ in placed], [line for _, line in placed]
 
 
 def _cell_id(cell: NotebookNode, repeats: Counter[str]) -> str:
