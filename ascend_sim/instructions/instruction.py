@@ -25,6 +25,7 @@ class Instruction:
     cycles: float  # For which it keeps the pipe busy.
     latency: float = 0.0  # Further cycles until it is complete.
     spread: Callable[..., Any] = spreads.elementwise
+    steering: int = 0  # `spread` is first given the values of this many reads, which decide what goes where.
     makes_junk: bool = False  # It writes undefined elements even from written ones: always ask `spread`.
     combine: Callable[[Array, Array], Array] | None = None  # An atomic write: combine(old, new).
     in_order: bool = False  # The hardware orders it after its pipe's earlier work.

@@ -162,6 +162,8 @@ class Execution:
 
     def _resolve(self, earlier_accesses: Iterator[Access], access: Access, issued: float) -> None:
         """No edge of the learner's orders these accesses. Either the compiler adds one, or they race."""
+        if access.writes and access.footprint.operand.space is Space.SPR:
+            return  # Many calls leave a result in a register in passing; only a read depends on the order.
         for earlier in earlier_accesses:
             if earlier.footprint.operand.partner is None and compiler_orders(earlier, access):
                 self.core.synchronise_automatically(earlier.pipe, self.pipe, self.site, issued)
@@ -195,11 +197,11 @@ class Execution:
             self.writes[0].write(bases, results)
             self.writes[0].define(bases)
         elif self.writes:
-            self._store(bases, results, defined=defined)
+            self._store(bases, sources[: instruction.steering], results, defined=defined)
 
-    def _store(self, bases: Bases, results: Any, *, defined: bool) -> None:
+    def _store(self, bases: Bases, steering: list[Any], results: Any, *, defined: bool) -> None:
         instruction, count = self.instruction, len(self.writes)
-        marks = 0 if defined else instruction.spread(*(port.read_marks(bases) for port in self.reads))
+        marks = 0 if defined else instruction.spread(*steering, *(port.read_marks(bases) for port in self.reads))
         # One result may be a view of what another overwrites.
         values = [result.copy() for result in results] if isinstance(results, tuple) else [results] * count
         all_marks = marks if isinstance(marks, tuple) else [marks] * count

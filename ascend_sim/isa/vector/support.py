@@ -1,0 +1,119 @@
+"""What each chip lets a vector call do: its types, its overflow switches and its scratch memory."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from ascend_sim.chips import Space
+from ascend_sim.chips.catalogue import KB
+from ascend_sim.instructions import Operand
+from ascend_sim.machine.calls import Action, Call
+from ascend_sim.machine.core import Core
+from ascend_sim.numbers.casts import DEFAULT_SATURATION, Saturation
+from ascend_sim.numbers.types import NumberType
+
+SCRATCH_BYTES = 8 * KB
+
+FLOATS = "half float"
+SIGNED = "int16_t int32_t"
+B8 = "int8_t uint8_t"
+B16 = "int16_t uint16_t"
+B32 = "int32_t uint32_t"
+B64 = "int64_t uint64_t"
+COMPLEX = "complex32 complex64"
+SMALL_FLOATS = "fp4x2_e2m1_t fp4x2_e1m2_t hifloat8_t fp8_e8m0_t fp8_e5m2_t fp8_e4m3fn_t"
+
+
+@dataclass(frozen=True)
+class Types:
+    """The types that a call takes, as names with spaces between. `a>b` is source `a` with destination `b`."""
+
+    both: str = ""
+    new: str = ""  # On dav-3510 alone.
+
+    @property
+    def by_arch(self) -> Mapping[str, list[str]]:
+        return {"dav-2201": self.both.split(), "dav-3510": list(dict.fromkeys(f"{self.both} {self.new}".split()))}
+
+    def require(self, call: Call, source: NumberType, target: NumberType | None = None) -> None:
+        name = source.name if target in (None, source) else f"{source}>{target}"
+        here = self.by_arch[call.chip.arch]
+        if name in here:
+            return
+        if not here:
+            call.require_chip("dav-3510")
+        advice = f"it takes {', '.join(map(_spelt, here))} here"
+        if name in self.by_arch["dav-3510"]:
+            advice += f"; {_spelt(name)} needs dav-3510"
+        if "float" in here and source.is_float:
+            advice += "; `Cast` to `float` first"
+        message = f"{call.site.api} does not support {_spelt(name)} on {call.chip.arch}"
+        raise call.fault("unsupported-on-arch", message, on_chip="the kernel does not build", help=advice)
+
+
+def _spelt(name: str) -> str:
+    return " to ".join(f"`{part}`" for part in name.split(">"))
+
+
+def is_2201(call: Call) -> bool:
+    return call.chip.arch == "dav-2201"
+
+
+def in_ub(call: Call, *operands: Operand, any_chip: bool = False) -> list[Operand]:
+    """The operands, which must be in UB. Unless `any_chip`, the pointer form of the call is dav-2201's alone."""
+    if not (any_chip or is_2201(call) or operands[0].is_tensor):
+        call.report(
+            "unsupported-on-arch",
+            f"{call.site.api} on UB pointers is documented for dav-2201 only",
+            "warning",
+            why="on dav-3510 the C API computes in registers, inside a `__simd_vf__` function",
+            help="load into registers and use the register form, or use the call on `LocalTensor`s",
+        )
+    return [call.place(operand, Space.UB) for operand in operands]
+
+
+def require_same_type(call: Call, first: Operand, others: Sequence[Operand]) -> None:
+    for other in others:
+        if other.type is not first.type:
+            names = call.site.name_of(first), call.site.name_of(other)
+            message = (
+                f"{call.site.api} needs one type, but `{names[0]}` is `{first.type}` and `{names[1]}` is `{other.type}`"
+            )
+            raise call.fault("bad-argument", message, at=other, help="convert one of them with `Cast`")
+
+
+def saturation(call: Call) -> Saturation:
+    control = call.get("ctrl")
+    if control is None:
+        return DEFAULT_SATURATION[call.chip.arch]
+    return Saturation(floats=not control >> 48 & 1, integers=not control >> 59 & 1, keep_nan=bool(control >> 50 & 1))
+
+
+def arithmetic_saturates(call: Call, number_type: NumberType) -> bool:
+    if number_type.is_integer:
+        return bool(call.get("ctrl", 0) >> 53 & 1)
+    return saturation(call).floats and (number_type.name == "half" or is_2201(call))
+
+
+def using_scratch(call: Call) -> Action:
+    """The step of a call that keeps its own data in the top of UB."""
+    start = call.chip.capacity[Space.UB] - SCRATCH_BYTES
+    checked_for = None
+
+    def check(core: Core) -> None:
+        nonlocal checked_for
+        if checked_for == (checked_for := len(core.placed_tensors)):
+            return
+        for buffer in core.known_buffers():
+            if buffer.space is Space.UB and buffer.end > start:
+                finding = call.finding(
+                    "capacity",
+                    f"{call.site.api} uses the top 8 KB of UB as scratch, and a buffer reaches into it",
+                    label=f"overwrites UB from byte {start} up",
+                    on_chip="no error, and the data there is silently destroyed",
+                    help=f"keep all buffers within the first {call.chip.usable_ub} bytes",
+                )
+                finding.locations.append(buffer.site.mark(f"this buffer ends at byte {buffer.end}"))
+                core.report((call.site, "scratch"), lambda: finding)  # noqa: B023
+                return
+
+    return check
