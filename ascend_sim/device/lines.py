@@ -8,7 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from ascend_sim.instructions import Origin, Site
-from ascend_sim.toolchain.errors import is_ours
+from ascend_sim.toolchain.errors import is_ours, rooted
 
 Frame = tuple[str, str, int]  # Function, file and line.
 UNKNOWN = Origin("?", 0, "")
@@ -32,10 +32,10 @@ def frames_at(binary: str | Path, addresses: Iterable[int]) -> dict[int, list[Fr
 
 def origin_of(frames: Iterable[Frame], sources: Mapping[str, str]) -> Origin:
     """The innermost frame in the learner's code, and the function of ours that it calls."""
-    names = {_absolute(name): name for name in sources}
+    names = {rooted(name): name for name in sources}
     called = ""
     for function, file, line in frames:
-        if name := names.get(_absolute(file)):
+        if name := names.get(rooted(file)):
             return Origin(name, line, _plain_name(called), _lines(sources[name]))
         if not is_ours(file) and Path(file).is_file():
             return Origin(file, line, _plain_name(called), _lines(Path(file).read_text(errors="replace")))
@@ -46,11 +46,6 @@ def origin_of(frames: Iterable[Frame], sources: Mapping[str, str]) -> Origin:
 @lru_cache(32)
 def _lines(text: str) -> list[str]:
     return text.replace("\r\n", "\n").split("\n")
-
-
-def _absolute(file: str) -> str:
-    """Sources are compiled from the root folder."""
-    return os.path.normpath("/" + file.lstrip("/"))
 
 
 def _plain_name(function: str) -> str:

@@ -2,10 +2,11 @@
 
 import ctypes
 import json
-import re
+import os
 from collections.abc import Sequence
 from ctypes import CFUNCTYPE, POINTER, c_char_p, c_int64, c_void_p
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from ascend_sim.chips import chip_named
@@ -13,7 +14,6 @@ from ascend_sim.device.lines import DeviceLines
 from ascend_sim.findings import CompileError, Finding
 from ascend_sim.instructions import Origin, Site
 from ascend_sim.toolchain import errors
-from ascend_sim.toolchain.compiler import ToolError
 from ascend_sim.toolchain.images import Image, link_device
 
 
@@ -54,14 +54,16 @@ class Module:
         self.image = image
         self.chip = chip_named(image.arch)
         self.sources = {name: text for each in (*others, image) for name, text in each.sources.items()}
-        try:
+        with errors.explained(self.sources.get, self.sources, on_device=True):
             path = link_device(image, others)
-            self._library = ctypes.CDLL(str(path))
-        except ToolError as refusal:
-            raise CompileError(errors.explain(str(refusal))) from None
-        except OSError as refusal:
-            raise CompileError([_unloadable(str(refusal))]) from None
-        self.lines = DeviceLines(path, self.sources)
+            try:
+                self._library = ctypes.CDLL(str(path))
+            except OSError as refusal:
+                link_device(image, others, strict=True)
+                message = f"the device build cannot be loaded: {refusal}"
+                raise CompileError([Finding("compile", "error", message)]) from None
+        # Through an open file, so that lines can still be found after the cache has been emptied.
+        self.lines = DeviceLines(Path(f"/proc/{os.getpid()}/fd/{os.open(path, os.O_RDONLY)}"), self.sources)
         table = ctypes.cast(self._library.ascend_sim_kernels, POINTER(c_void_p))
         self.start, self.end = table[0], table[1]
         self.entries: dict[str, Entry] = {}
@@ -85,21 +87,7 @@ class Module:
             }
             for index, parameter in enumerate(found.parameters[: found.count])
         ]
-        origin = Origin(about["file"], about["line"], "", self.sources.get(about["file"], "").splitlines())
+        origin = Origin(about["file"], about["line"], "", self.sources.get(about["file"], "").split("\n"))
         site = Site((), lambda _: origin)
         cores = (found.cube, found.vector, found.bound)
         return Entry(self, found.key.decode(), about["name"], about["kind"], *cores, parameters, site, found.run)
-
-
-def _unloadable(complaint: str) -> Finding:
-    symbol = re.search(r"undefined symbol: (\S+)", complaint)
-    if not symbol:
-        return Finding("compile", "error", f"the device build cannot be loaded: {complaint}")
-    mangled = re.match(r"_Z[A-Z]*(\d+)(.*)", symbol[1])
-    name = mangled[2][: int(mangled[1])] if mangled else symbol[1]
-    return Finding(
-        "compile",
-        "error",
-        f"a kernel uses `{name}`, which this file's device code does not define",
-        help="a kernel can call only device functions; to call those of another file, compile both with `-dc`",
-    )

@@ -142,6 +142,12 @@ def crash(call: Call, detail: int) -> Steps:
     raise call.fault("crash", message, help=fix)
 
 
+@declares("fault.heap")
+def heap(call: Call, _: int) -> Steps:
+    fix = "`new`, `malloc` and containers such as `std::vector` are for host code; take memory from UB, or pass in GM"
+    raise call.fault("crash", "the kernel allocates from a heap, and a core has none", help=fix)
+
+
 @declares("fault.timeout")
 def timeout(call: Call, _: int) -> Steps:
     program = _program(call)

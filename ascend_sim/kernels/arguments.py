@@ -11,7 +11,7 @@ from ascend_sim.numbers.types import BOOL, TYPES, UINT8, VOID, NumberType
 
 def number_bytes(name: str, number_type: NumberType, value: Any) -> bytes:
     """Refuses what C++ would silently change: a fraction for an integer, or a value out of range."""
-    if isinstance(value, np.ndarray | str | bytes | dict | list | tuple | None):
+    if not isinstance(value, numbers.Real | np.generic) or isinstance(value, str | bytes | np.complexfloating):
         raise TypeError(f"`{name}` is a `{number_type}`, but got {_described(value)}")
     if number_type.is_integer or number_type is BOOL:
         if not isinstance(value, numbers.Integral | np.bool_):
@@ -26,9 +26,10 @@ def array_for(parameter: dict[str, Any], value: Any) -> Array:
     if not isinstance(value, np.ndarray) or value.dtype.hasobject:
         raise TypeError(f"`{name}` is a pointer to GM, so it takes a NumPy array, but got {_described(value)}")
     if not value.dtype.isnative or (wanted not in (VOID, UINT8) and value.dtype != wanted.storage):
-        raise TypeError(
-            f"`{name}` points to `{wanted}`, but the array holds {value.dtype}: use `.astype(np.{wanted.storage})`"
-        )
+        storage = np.dtype(wanted.storage).type
+        home = "np" if storage.__module__ == "numpy" else storage.__module__
+        fix = f"use `.astype({home}.{storage.__name__})`"
+        raise TypeError(f"`{name}` points to `{wanted}`, but the array holds {value.dtype}: {fix}")
     return value
 
 

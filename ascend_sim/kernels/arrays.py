@@ -18,9 +18,10 @@ _unwritten: weakref.WeakValueDictionary[int, Array] = weakref.WeakValueDictionar
 
 def empty(shape: int | Sequence[int], dtype: DTypeLike | NumberType = np.float32) -> Array:
     """An output array. Until something writes an element, it counts as unwritten, and reads as NaN or -1."""
-    array = np.empty(shape, dtype.storage if isinstance(dtype, NumberType) else dtype)
-    if array.nbytes > limits.GM_BYTES:
-        raise ValueError(f"{array.nbytes} bytes do not fit the simulator's {limits.GM_BYTES // limits.MIB} MiB of GM")
+    element = np.empty((), dtype.storage if isinstance(dtype, NumberType) else dtype)
+    if (size := np.broadcast_to(element, shape).nbytes) > limits.GM_BYTES:
+        raise ValueError(f"{size} bytes do not fit the simulator's {limits.GM_BYTES // limits.MIB} MiB of GM")
+    array = np.empty(shape, element.dtype)
     as_bytes(array)[:] = POISON
     _unwritten[id(array)] = array
     return array
@@ -45,6 +46,8 @@ class Block:
     written: list[tuple[int, int]] = field(default_factory=list)
 
     def capture(self) -> None:
+        if self.size > limits.GM_BYTES:
+            raise ValueError(f"`{self.name}` does not fit the simulator's {limits.GM_BYTES // limits.MIB} MiB of GM")
         _, first, _ = self.members[0]
         unwritten = all(id(_owner(array)) in _unwritten for _, array, _ in self.members)
         if (

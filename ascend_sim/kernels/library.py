@@ -7,24 +7,22 @@ import sys
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ascend_sim import limits
 from ascend_sim.device import client, defaults
-from ascend_sim.findings import CompileError
+from ascend_sim.findings import CompileError, plural
 from ascend_sim.kernels import structs
-from ascend_sim.kernels.arguments import array_for, number_bytes
-from ascend_sim.kernels.arrays import blocks_of
+from ascend_sim.kernels.binding import Entry, bind, overload_for
 from ascend_sim.kernels.calls import KernelCall
 from ascend_sim.machine.order import Order
-from ascend_sim.numbers.types import TYPES, VOID, NumberType, of_numpy
+from ascend_sim.numbers.types import NumberType, of_numpy
 from ascend_sim.runs import Run
-from ascend_sim.toolchain.build import BuildOptions, DeviceBuild, Source, build_device
+from ascend_sim.toolchain.build import BuildOptions, Source, build_device, build_instances, is_key_of
 from ascend_sim.toolchain.images import Image
-
-CHOSEN = "ascend_sim_chosen"
 
 
 def compile(
@@ -45,12 +43,10 @@ def compile(
     return Library(given, BuildOptions(arch or defaults.arch, simt, auto_sync, defines=macros))
 
 
-def _loaded(source: Source, options: BuildOptions) -> tuple[DeviceBuild, list[dict[str, Any]]]:
-    client.prepare()
-    build = build_device(source, options)
+def _entries(image: Image) -> list[Entry]:
     with client.borrowed() as device:
         try:
-            return build, device.load(build.image)[1]
+            return device.load(image)[1]
         except client.DeviceError as error:
             raise CompileError(error.findings) from None
 
@@ -60,15 +56,38 @@ class Library:
 
     def __init__(self, source: Source, options: BuildOptions) -> None:
         self.source, self.options = source, options
-        build, entries = _loaded(source, options)
+        client.prepare()
+        build = build_device(source, options)
         if source.text is None:  # Templates are instantiated later, from the source as it is now.
-            folder = os.path.dirname(source.name) or "."  # noqa: PTH120
-            self.source = Source(source.name, build.image.sources[source.name])
-            self.options = replace(options, preprocessor=(*options.preprocessor, "-iquote", folder))
-        self.kernels: dict[str, Kernel] = {}
-        for definition in build.kernels:
-            mine = [] if definition.is_template else [entry for entry in entries if entry["name"] == definition.name]
-            self.kernels[definition.name] = Kernel(self, definition.name, build.image, mine, definition.is_template)
+            self.source = Source(source.name, next(iter(build.image.sources.values())))
+            folder = Path(source.name).absolute().parent
+            self.options = replace(options, preprocessor=(*options.preprocessor, "-iquote", str(folder)))
+        self._entries = _entries(build.image)
+        self._image = build.image
+        self._instances: dict[str, tuple[Image, list[Entry]]] = {}
+        self._layouts: dict[str, str] = {}
+        self.kernels = {each.name: Kernel(self, each.scope + each.name, each.is_template) for each in build.kernels}
+
+    def overloads(self, name: str) -> tuple[Image, list[Entry]]:
+        """The kernels of this C++ name. One that nothing has launched, if inline or a template's, is built now."""
+        if plain := [entry for entry in self._entries if entry["name"] == name.rpartition("::")[2]]:
+            return self._image, plain
+        if name not in self._instances:
+            build, symbols = build_instances(self.source, self.options, [name])
+            chosen = [entry for entry in _entries(build.image) if is_key_of(entry["key"], symbols[name])]
+            self._instances[name] = build.image, chosen
+        return self._instances[name]
+
+    def struct_layout(self, kernel: str, position: int, paths: list[str]) -> str:
+        """Where these fields lie in the struct that is the kernel's parameter, as `structs.pack` wants it."""
+        appendix = structs.probe_source(kernel, position, paths)
+        if appendix not in self._layouts:
+            try:
+                probe = Library(replace(self.source, appendix=appendix), self.options).kernels[structs.PROBE]
+            except CompileError as error:
+                raise TypeError(f"the dict does not fit the struct: {error.findings[0].message}") from None
+            self._layouts[appendix] = probe.prepare([[1, 1, 1]], (), limits.TIMEOUT_SECONDS).run(Order()).output
+        return self._layouts[appendix]
 
     def __getattr__(self, name: str) -> "Kernel":
         if name not in vars(self).get("kernels", ()):
@@ -90,26 +109,19 @@ class Kernel:
 
     library: Library
     name: str  # As C++ would write it, with any template arguments.
-    image: Image
-    overloads: list[dict[str, Any]]
     is_template: bool = False
 
     def of(self, *template_arguments: object) -> "Kernel":
         """An instance of a kernel template: `kernel.of(half, 128)`."""
         if not self.is_template:
             raise TypeError(f"`{self.name}` is not a template")
-        return self._instance(f"{self.name}<{', '.join(map(_in_cpp, template_arguments))}>")
+        instance = Kernel(self.library, f"{self.name}<{', '.join(map(_in_cpp, template_arguments))}>")
+        self.library.overloads(instance.name)  # So that a compile error comes now.
+        return instance
 
-    def _instance(self, name: str) -> "Kernel":
-        """Taking a kernel's address makes the compiler build it, and tells us which one it is."""
-        source = replace(self.library.source, appendix=f"auto {CHOSEN} = &{name};")
-        build, entries = _loaded(source, self.library.options)
-        symbol = re.search(
-            rf"^{CHOSEN}:\s+\.\w+\s+(?:_Z)?(\w+)", build.assembly.read_text(errors="replace"), re.MULTILINE
-        )
-        assert symbol
-        chosen = [entry for entry in entries if re.match(rf"Z\d*{symbol[1]}E\d+ascend_sim_kernel", entry["key"])]
-        return Kernel(self.library, name, build.image, chosen)
+    @property
+    def image(self) -> Image:
+        return self.library.overloads(self.name)[0]
 
     def __getitem__(self, configuration: Any) -> "partial[Run]":
         items = configuration if isinstance(configuration, tuple) else (configuration,)
@@ -119,8 +131,9 @@ class Kernel:
         raise TypeError(f"say how many blocks to launch: `{self.name}[8](...)`")
 
     def __repr__(self) -> str:
-        names = [parameter["name"] for entry in self.overloads[:1] for parameter in entry["parameters"]]
-        return f"kernel {self.name}{'<...>' if self.is_template else ''}({', '.join(names)}) for {self.image.arch}"
+        entries = [] if self.is_template else self.library.overloads(self.name)[1]
+        names = ", ".join(parameter["name"] for entry in entries[:1] for parameter in entry["parameters"])
+        return f"kernel {self.name}{'<...>' if self.is_template else f'({names})'} for {self.library.options.arch}"
 
     def _call(
         self, configuration: list[list[int]], *values: Any, check: bool = True, seed: int | None = None,
@@ -131,57 +144,25 @@ class Kernel:
             raise TypeError(
                 f"`{self.name}` is a template: choose an instance, as in `{self.name}.of(np.float32)[8](...)`"
             )
-        if not self.overloads:  # An inline or static kernel that nothing has launched.
-            self.overloads.extend((built := self._instance(self.name)).overloads)
-            object.__setattr__(self, "image", built.image)
         timeout = defaults.timeout if timeout is None else timeout
         if problem := limits.timeout_problem(timeout):
             raise ValueError(problem)
-        call = self._prepare(configuration, values, timeout, compute=compute)
+        call = self.prepare(configuration, values, timeout, compute=compute)
         run = call.run(defaults.order if seed is None else Order(seed), in_place=True)
         if echo:
             sys.stdout.write(run.output)
         return run.check() if check else run
 
-    def _prepare(
-        self, configuration: list[list[int]], values: Sequence[Any], timeout: float, *, compute: bool
+    def prepare(
+        self, configuration: list[list[int]], values: Sequence[Any], timeout: float, *, compute: bool = True
     ) -> KernelCall:
-        fitting = [entry for entry in self.overloads if len(entry["parameters"]) == len(values)]
-        if len(fitting) != 1:
-            problem = "has several overloads that take" if fitting else "does not take"
-            raise TypeError(f"{self!r} {problem} {len(values)} arguments")
-        parameters = fitting[0]["parameters"]
-        packed = bytearray(max((each["offset"] + each["size"] for each in parameters), default=0))
-        arrays = []
-        for position, (parameter, value) in enumerate(zip(parameters, values, strict=True)):
-            name, number_type = parameter["name"], TYPES[parameter["type"]]
-            if isinstance(value, Mapping) and parameter["is_struct"] and number_type is VOID:
-                value = np.frombuffer(bytearray(structs.pack(name, value, partial(self._probe, position))), np.uint8)
-            if parameter["is_pointer"]:
-                arrays += [] if value is None else [(position, name, array_for(parameter, value))]
-                continue
-            if number_type is not VOID:
-                encoded = number_bytes(name, number_type, value)
-            elif isinstance(value, np.ndarray | np.void) and value.nbytes == parameter["size"]:
-                encoded = value.tobytes()
-            else:
-                raise TypeError(f"`{name}` is a struct of {parameter['size']} bytes: pass a dict of its fields")
-            packed[parameter["offset"] : parameter["offset"] + len(encoded)] = encoded
-        blocks = blocks_of(arrays)
-        for block in blocks:
-            block.capture()
-        return KernelCall(self.image, fitting[0], configuration, bytes(packed), blocks, timeout, compute)
-
-    def _probe(self, position: int, paths: list[str]) -> str:
-        probes = vars(self.library).setdefault("_probes", {})
-        appendix = structs.probe_source(self.name, position, paths)
-        if appendix not in probes:
-            try:
-                library = Library(replace(self.library.source, appendix=appendix), self.library.options)
-            except CompileError as error:
-                raise TypeError(f"the dict does not fit the struct: {error.findings[0].message}") from None
-            probes[appendix] = library.kernels[structs.PROBE][1](echo=False).output
-        return str(probes[appendix])
+        image, entries = self.library.overloads(self.name)
+        fitting = [entry for entry in entries if len(entry["parameters"]) == len(values)]
+        if not fitting:
+            raise TypeError(f"{self!r} does not take {plural(len(values), 'argument')}")
+        entry = fitting[0] if len(fitting) == 1 else overload_for(self.name, fitting, values)
+        packed, blocks = bind(entry["parameters"], values, partial(self.library.struct_layout, self.name))
+        return KernelCall(image, entry, configuration, packed, blocks, timeout, compute)
 
 
 def _size(item: Any) -> list[int]:
@@ -189,6 +170,8 @@ def _size(item: Any) -> list[int]:
         sizes = [operator.index(size) for size in (item if isinstance(item, tuple | list) else [item])]
     except TypeError:
         raise TypeError(f"a launch takes whole numbers, not {item!r}") from None
+    if not 1 <= len(sizes) <= 3:
+        raise ValueError(f"a size has one to three dimensions, not {item!r}")
     return [*sizes, 1, 1][:3]
 
 

@@ -3,8 +3,8 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ascend_sim import limits
@@ -12,7 +12,7 @@ from ascend_sim.chips import DEFAULT_ARCH, Space, chip_named
 from ascend_sim.findings import CompileError, Finding
 from ascend_sim.toolchain import compiler, errors
 from ascend_sim.toolchain.cache import built, digest, stored
-from ascend_sim.toolchain.compiler import INCLUDE, ToolError, gxx
+from ascend_sim.toolchain.compiler import INCLUDE, gxx
 from ascend_sim.toolchain.headers import header_folder, require_includes
 from ascend_sim.toolchain.images import Image
 from ascend_sim.toolchain.processes import side_by_side
@@ -63,6 +63,21 @@ def build_device(source: Source, options: BuildOptions) -> DeviceBuild:
     return DeviceBuild(image, kernels, assembly)
 
 
+def build_instances(source: Source, options: BuildOptions, names: Sequence[str]) -> tuple[DeviceBuild, dict[str, str]]:
+    """Also build these kernels, named as in C++ (`add<half, 128>`), and give the symbol of each."""
+    # Taking a kernel's address makes the compiler build it, and tells us which one it is.
+    appendix = "".join(f"auto ascend_sim_chosen{number} = &{name};" for number, name in enumerate(names))
+    result = build_device(replace(source, appendix=source.appendix + appendix), options)
+    assembly = result.assembly.read_text(errors="replace")
+    symbols = dict(re.findall(r"(?m)^ascend_sim_chosen(\d+):\s+\.\w+\s+(\S+)", assembly))
+    return result, {name: symbols[str(number)] for number, name in enumerate(names)}
+
+
+def is_key_of(key: str, symbol: str) -> bool:
+    """A kernel's key is the mangled name of a struct inside the kernel."""
+    return bool(re.match(rf"Z\d*{re.escape(symbol.removeprefix('_Z'))}E\d+ascend_sim_kernel", key))
+
+
 def build_object(source: Source, options: BuildOptions) -> ObjectFile:
     """The host's object file, with the device's image inside."""
     with _explained(source):
@@ -78,14 +93,16 @@ def build_object(source: Source, options: BuildOptions) -> ObjectFile:
     return ObjectFile(path, list(device.image.sources))
 
 
-def link(arguments: Sequence[str | Path], output: Path, source: Source | None = None) -> None:
-    with _explained(source or Source("")):
-        gxx([*arguments, compiler.host_runtime(), "-o", output])
+def link(arguments: Sequence[str | Path], output: Path, files: Sequence[str], source: Source | None = None) -> None:
+    """`files` are the learner's, which an error may point into."""
+    with _explained(source or Source(""), files):
+        gxx([*arguments, compiler.host_runtime(), "-pthread", "-o", output])
 
 
 def build_program(source: Source, options: BuildOptions) -> Path:
-    code = build_object(source, options).path
-    return built(f"{digest(code, compiler.host_runtime())}.exe", lambda path: link([code], path, source))
+    code = build_object(source, options)
+    name = f"{digest(code.path, compiler.host_runtime())}.exe"
+    return built(name, lambda path: link([code.path], path, code.sources, source))
 
 
 def warm() -> None:
@@ -123,12 +140,14 @@ def _preprocess(source: Source, options: BuildOptions, *, device: bool) -> Token
         *("-E", "-fpch-preprocess", "-ftrack-macro-expansion=0", "-fno-working-directory", "-x", "c++"),
     ]
     if source.text is None and not source.appendix:
-        _refuse_large(Path(source.name).stat().st_size, source)
-        return Tokens(gxx([*command, f"./{source.name}" if source.name.startswith("-") else source.name]))
+        with Path(source.name).open("rb") as file:
+            _refuse_unfit(file.read(limits.SOURCE_BYTES + 1), source)
+        return Tokens(gxx([*command, f"./{source.name}" if source.name.startswith(("-", "@")) else source.name]))
     name = json.dumps(source.name, ensure_ascii=False)
     body = f"#include {name}" if source.text is None else f"#line 1 {name}\n{source.text.removeprefix(_BOM)}"
-    _refuse_large(len(body), source)
-    return Tokens(gxx([*command, "-"], f"{body}\n\n{source.appendix}\n".encode(errors="surrogateescape")))
+    given = f"{body}\n\n{source.appendix}\n".encode(errors="surrogateescape")
+    _refuse_unfit(given, source)
+    return Tokens(gxx([*command, "-"], given))
 
 
 _BOM = "\ufeff"
@@ -138,8 +157,11 @@ def _split(defines: Sequence[str]) -> Iterator[tuple[str, str, str]]:
     return (define.partition("=") for define in defines)
 
 
-def _refuse_large(size: int, source: Source) -> None:
-    if size > limits.SOURCE_BYTES:
+def _refuse_unfit(content: bytes, source: Source) -> None:
+    if b"\0" in content:
+        message = f"{source.name} is not text that a compiler reads: it holds zero bytes, as UTF-16 does"
+        raise CompileError([Finding("compile", "error", message, help="save it as UTF-8")])
+    if len(content) > limits.SOURCE_BYTES:
         message = f"{source.name} is larger than {limits.SOURCE_BYTES // limits.MIB} MiB"
         raise CompileError([Finding("limit", "error", message)])
 
@@ -169,20 +191,9 @@ def _device_assembly(assembly: str) -> str:
 
 def _text_of(file: str, source: Source) -> str | None:
     if file == source.name and source.text is not None:
-        return source.text.removeprefix(_BOM)
+        return re.sub(r"\r\n?", "\n", source.text.removeprefix(_BOM))
     return Path(file).read_text("utf-8-sig", errors="replace") if Path(file).is_file() else None
 
 
-@contextmanager
-def _explained(source: Source) -> Iterator[None]:
-    """Put what went wrong in terms of the learner's own lines."""
-    try:
-        try:
-            yield
-        except ToolError as refusal:
-            raise CompileError(errors.explain(str(refusal))) from None
-    except CompileError as error:
-        for location in (location for finding in error.findings for location in finding.locations):
-            lines = (_text_of(location.file, source) or "").replace("\r\n", "\n").split("\n")
-            location.text = "".join(lines[location.line - 1 : location.line])
-        raise CompileError(error.findings) from None
+def _explained(source: Source, files: Sequence[str] = ()) -> AbstractContextManager[None]:
+    return errors.explained(lambda file: _text_of(file, source), [source.name, *files])

@@ -85,5 +85,7 @@ def prune(folder: Path) -> None:
     room = limits.CACHE_BYTES
     for status, path in sorted(files, key=lambda file: -file[0].st_mtime):
         room -= status.st_blocks * 512
-        if room < 0:
+        if room < 0 and path.is_dir():
+            shutil.rmtree(path, ignore_errors=True)
+        elif room < 0:
             path.unlink(missing_ok=True)

@@ -160,7 +160,7 @@ def carry_out(command: Command, scratch: Path) -> None:
         subprocess.run(["ar", "qcs", output.absolute(), *(word for word in words if word.endswith(".o"))], check=True)
     else:
         kind = ["-shared"] if command.mode == "shared" else []
-        build.link([*kind, *words, "-L", home.folder() / "lib64"], output)
+        build.link([*kind, *words, "-L", home.folder() / "lib64"], output, [name for name, _ in sources])
 
 
 def _compile(command: Command, name: str, language: str, output: Path) -> str:

@@ -1,12 +1,17 @@
 """Turns g++'s output into findings on the learner's own lines."""
 
+import os
 import re
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
-from ascend_sim.findings import Finding, Location
+from ascend_sim import limits
+from ascend_sim.findings import CompileError, Finding, Location
 from ascend_sim.toolchain.cache import cache_folder, lasting_folder, spare_folder
-from ascend_sim.toolchain.compiler import INCLUDE
+from ascend_sim.toolchain.compiler import INCLUDE, ToolError
 
 MOST_ERRORS = 3
 MOST_FORMS = 4
@@ -18,14 +23,43 @@ _MISSING_NAME = re.compile(
     r"'(?:[\w:]+::)?(\w+)' (?:is not a member of|was not declared|has not been declared|does not name a|in namespace)"
     r"|has no member named '(\w+)'|no arguments to '(\w+)' that depend"
 )
+_FOREIGN_CHARACTER = re.compile(r"extended character \\U(\w{8}) is not valid")
+_LINKER = re.compile(
+    r"(?:^|ld: )(?:(?P<file>(?:(?!ld: ).)*?):(?P<line>\d+):(?:\(.*?\):)? |(?:(?!ld: ).)*?: )?"
+    r"(?P<problem>undefined reference to|multiple definition of) `(?P<name>.*?)'",
+    re.MULTILINE,
+)
+_HOST_ONLY = {"__wrap__ZSt4cout": "std::cout", "__wrap__ZSt4cerr": "std::cerr"}
 _NOISE = {
     r"ascend_sim_printf": "printf",
+    r"; did you mean '(?:\w+::)*ascend_sim\w*'\?": "",
+    r"\{anonymous\}::": "",
     r"::ascend_sim_kernel::ascend_sim_body": "",
     r" \{aka '[^']*'\}| \[with [^\n]*\]$| \[-[Wf][\w=+-]+\]$|ascend_sim::|AscendC::(?=\w+(?:<|&|'? *$))": "",
 }
 
 
-def explain(output: str) -> list[Finding]:
+@contextmanager
+def explained(text_of: Callable[[str], str | None], files: Iterable[str], *, on_device: bool = False) -> Iterator[None]:
+    """Put what goes wrong in terms of the learner's own lines. `files` are those of theirs that a linker may name."""
+    try:
+        try:
+            yield
+        except ToolError as refusal:
+            output = str(refusal)
+            raise CompileError(_from_linker(output, files, on_device=on_device) or _from_compiler(output)) from None
+    except CompileError as error:
+        for location in (location for finding in error.findings for location in finding.locations):
+            location.text = "".join((text_of(location.file) or "").split("\n")[location.line - 1 : location.line])
+        raise CompileError(error.findings) from None
+
+
+def rooted(file: str) -> str:
+    """A file's name in debug information. Sources are compiled from the root folder."""
+    return os.path.normpath("/" + file.lstrip("/"))
+
+
+def _from_compiler(output: str) -> list[Finding]:
     findings: list[Finding] = []
     instantiated_at: list[Location] = []
     forms: list[str] = []
@@ -59,13 +93,42 @@ def _finding(message: str, locations: list[Location]) -> Finding:
     if name in _vendor_names() and (header or name not in _our_words()):
         why = "it is part of Ascend C: this is a gap in the simulator, not a mistake in your code"
         return Finding("not-implemented", "error", f"ascend-sim does not have `{name}` yet", locations, why=why)
+    if foreign := _FOREIGN_CHARACTER.match(message):
+        character = chr(int(foreign[1], 16))
+        plain = unicodedata.normalize("NFKC", character).translate(str.maketrans("“”‘’。", "\"\"''."))
+        fix = f"type {'an ordinary space' if plain == ' ' else f'`{plain}`'} instead" if plain.isascii() else ""
+        message = f"`{character}` ({unicodedata.name(character, 'unnamed').lower()}) is not a character of C++"
+        return Finding("compile", "error", message, locations, help=fix)
     return Finding("compile", "error", message.replace("'", "`"), locations)
 
 
+def _from_linker(output: str, files: Iterable[str], *, on_device: bool) -> list[Finding]:
+    names = {rooted(file): file for file in files}
+    findings: dict[str, Finding] = {}
+    for found in _LINKER.finditer(output):
+        name, file = _tidy(found["name"]), names.get(rooted(found["file"] or "?"))
+        if found["problem"] == "multiple definition of":
+            message, fix = f"`{name}` is defined in more than one file", "in a header, make it `inline`"
+        elif name in _HOST_ONLY:
+            message, fix = f"a kernel cannot use `{_HOST_ONLY[name]}`", "use `printf`"
+        elif on_device:
+            message = f"a kernel uses `{name}`, which this file's device code does not define"
+            fix = "a kernel can call only device functions; to call those of another file, compile both with `-dc`"
+        elif name == "main":
+            message, fix = "the program has no `main`", "write one, or call the kernels from Python"
+        else:
+            message, fix = f"nothing defines `{name}`", "give it a body, or add the file or library that has one"
+        places = [Location(file, int(found["line"]))] if file else []
+        findings.setdefault(name, Finding("compile", "error", message, places, help=fix))
+    return list(findings.values())[:MOST_ERRORS]
+
+
 def _without_lines(output: str) -> Finding:
-    """The linker's complaints, or the compiler's own failure."""
-    if undefined := dict.fromkeys(re.findall(r"undefined reference to `(.*)'", output)):
-        return Finding("compile", "error", "nothing defines " + ", ".join(f"`{name}`" for name in undefined))
+    """The tool's own failure."""
+    if re.search(r"out of memory|memory exhausted", output):
+        return Finding("limit", "error", f"compiling needs more than {limits.COMPILER_BYTES // limits.MIB} MiB")
+    if library := re.search(r"cannot find (-l[^\s:]+)", output):
+        return Finding("compile", "error", f"the linker cannot find the library `{library[1]}`")
     return Finding("compile", "error", output.strip()[-2000:])
 
 

@@ -11,11 +11,11 @@ from ascend_sim.toolchain.cache import built, digest
 from ascend_sim.toolchain.headers import header_folder
 
 CMAKE_PACKAGE = compiler.HERE / "cmake"
-RUNTIME_LIBRARIES = ("ascendcl", "acl_rt")
+RUNTIME_LIBRARIES = ("ascendcl", "acl_rt", "acl_rtc", "c_sec", "msprofiler")
 # Projects name these, but what we have of them is in the headers or the runtime.
 EMPTY_LIBRARIES = (
-    *("tiling_api", "register", "platform", "graph_base", "unified_dlog", "ascendalog", "c_sec", "mmpa", "runtime"),
-    *("ascendc_runtime", "error_manager", "profapi", "msprofiler", "runtime_camodel", "npu_drv"),
+    *("tiling_api", "register", "platform", "graph_base", "unified_dlog", "ascendalog", "mmpa", "runtime"),
+    *("ascendc_runtime", "error_manager", "profapi", "runtime_camodel", "npu_drv"),
 )
 HOME_VARIABLES = ("ASCEND_HOME_PATH", "ASCEND_TOOLKIT_HOME")
 SEARCH_PATHS = {"PATH": "bin", "CMAKE_PREFIX_PATH": "", "LIBRARY_PATH": "lib64"}

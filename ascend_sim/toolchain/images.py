@@ -8,7 +8,9 @@ from pathlib import Path
 from ascend_sim.toolchain.cache import built, digest, stored
 from ascend_sim.toolchain.compiler import device_runtime, gxx
 
-WRAPPED = ("memcpy", "memmove", "memset", "exit")
+WRAPPED = ("memcpy", "memmove", "memset", "exit", "malloc", "calloc", "realloc", "_Znwm", "_Znam")
+# std::cout and std::cerr. The worker happens to have them, but a chip has not: wrapped, they stay undefined.
+HOST_ONLY = ("_ZSt4cout", "_ZSt4cerr")
 
 
 @dataclass(frozen=True)
@@ -29,10 +31,14 @@ class Image:
         return cls(arch, auto_sync, separate, sources, code)
 
 
-def link_device(image: Image, others: Sequence[Image] = ()) -> Path:
-    """A shared library of the image's kernels and what they call. Host code is left out."""
+def link_device(image: Image, others: Sequence[Image] = (), *, strict: bool = False) -> Path:
+    """A shared library of the image's kernels and what they call. Host code is left out.
+
+    A `strict` link is slower, but gives the line of each use of an undefined name.
+    """
     objects = [stored(each.code, ".o") for each in (image, *others)]
     exports = stored(b"{ global: ascend_sim_kernels; local: *; };", ".map")
-    options = [f"-Wl,--version-script={exports},--gc-sections,-z,undefs", *(f"-Wl,--wrap={name}" for name in WRAPPED)]
-    command: list[str | Path] = ["-shared", "-nodefaultlibs", *objects, *options, "-lgcc"]
+    command: list[str | Path] = ["-shared", *objects, "-Xlinker", f"--version-script={exports}", "-Wl,--gc-sections"]
+    command += [f"-Wl,--wrap={name}" for name in (*WRAPPED, *HOST_ONLY)]
+    command += ["-Wl,-z,defs", device_runtime()] if strict else ["-Wl,-z,undefs", "-nodefaultlibs", "-lgcc"]
     return built(f"{digest(command, device_runtime())}.so", lambda path: gxx([*command, "-o", path]))

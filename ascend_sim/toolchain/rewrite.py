@@ -1,6 +1,7 @@
 """Rewrites what Ascend C adds to C++ into plain C++. `include/ascend_sim/kernel.h` has the other half."""
 
 import json
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ascend_sim.chips import Space
@@ -44,6 +45,7 @@ class Definition:
 
     name: str
     is_template: bool
+    scope: str = ""
 
 
 def rewrite(tokens: Tokens, *, device: bool, simt: bool) -> list[Definition]:
@@ -72,11 +74,22 @@ def _launch(tokens: Tokens, start: int) -> None:
         if [tokens.at(end + step) for step in range(4)] == [">", ">", ">", "("]:
             configuration = tokens.text(range(start + 1, end))
             tokens.erase(range(start, end + 3))
-            tokens[tokens.closer(end + 3)] += f", ::ascend_sim::launch({configuration})"
+            tokens[tokens.closer(end + 3)] += f", ::ascend_sim_claim(), ::ascend_sim::launch({configuration})"
+            _keep_branch_whole(tokens, start, tokens.closer(end + 3))
             return
         if tokens.at(end) == ";":
             break
     raise tokens.error(start, "a launch is written `kernel<<<blocks, nullptr, stream>>>(arguments)`")
+
+
+def _keep_branch_whole(tokens: Tokens, start: int, last: int) -> None:
+    """In `c ? j<<<1>>>() : k<<<1>>>()`, our commas would end the second branch early."""
+    colon = start
+    while colon > 0 and tokens.at(colon) not in (":", ";", "{", "}", ")"):
+        colon -= 1
+    if tokens.at(colon) == ":" and "::ascend_sim::launch(" in tokens[colon - 1]:
+        tokens[colon] += "("
+        tokens[last] += ")"
 
 
 def _on_chip_variables(tokens: Tokens, qualifier: int) -> None:
@@ -108,15 +121,29 @@ def _on_chip_variables(tokens: Tokens, qualifier: int) -> None:
         tokens[declarator.stop - 1] += f' = ::ascend_sim::OnChip{{"{space}", "{tokens.at(name)}", {identity}}}'
 
 
-def _at_namespace_scope(tokens: Tokens, position: int) -> bool:
+def _enclosing_braces(tokens: Tokens, position: int) -> Iterator[int]:
     index = 0
     while index < position:
-        if tokens.at(index) == "{" and not {"namespace", '"C"'} & {tokens.at(index - 1), tokens.at(index - 2)}:
+        if tokens.at(index) == "{" and tokens.closer(index) > position:
+            yield index
+        elif tokens.at(index) == "{":
             index = tokens.closer(index)
-            if index > position:
-                return False
         index += 1
-    return True
+
+
+def _heading(tokens: Tokens, brace: int) -> list[str]:
+    return [word for word in tokens.original[tokens.statement_start(brace) : brace] if word != "inline"]
+
+
+def _at_namespace_scope(tokens: Tokens, position: int) -> bool:
+    headings = (_heading(tokens, brace) for brace in _enclosing_braces(tokens, position))
+    return all(words[:1] == ["namespace"] or words == ["extern", '"C"'] for words in headings)
+
+
+def _scope(tokens: Tokens, position: int) -> str:
+    """`a::b::` inside those namespaces."""
+    headings = (_heading(tokens, brace) for brace in _enclosing_braces(tokens, position))
+    return "".join(f"{''.join(words[1:])}::" for words in headings if words[:1] == ["namespace"] and words[1:])
 
 
 def _declared_name(tokens: Tokens, declaration: range) -> tuple[int | None, int]:
@@ -124,7 +151,7 @@ def _declared_name(tokens: Tokens, declaration: range) -> tuple[int | None, int]
     name, angles = None, 0
     for index in tokens.outermost(declaration.start, declaration.stop):
         word = tokens.at(index)
-        angles += (word == "<") - (word == ">")
+        angles = max(0, angles + tokens.angle(index))
         if angles <= 0 and word in "[=(" and tokens.at(index - 1) not in ATTRIBUTES:
             return name, index
         if angles <= 0 and word.isidentifier() and word not in (*ATTRIBUTES, *QUALIFIERS, *MODIFIERS):
@@ -150,6 +177,9 @@ def _kernel(tokens: Tokens, marker: int, *, device: bool, simt: bool) -> Definit
     about = {"name": tokens.at(name), "kind": kind, "parameters": names, "file": file, "line": line}
     bound = _arguments_of(tokens, head["__launch_bounds__"])[0] if "__launch_bounds__" in head else 0
 
+    for index in range(end, last):
+        if tokens.at(index) in ("__func__", "__FUNCTION__"):
+            tokens[index] = f'"{tokens.at(name)}"'
     if not device:
         tokens.erase(range(end + 1, last))
     tokens[end] = (
@@ -159,7 +189,7 @@ def _kernel(tokens: Tokens, marker: int, *, device: bool, simt: bool) -> Definit
         f" static void ascend_sim_body({tokens.text(range(opener + 1, closer))}) {{"
     )
     tokens[last] = f"}} }}; ::ascend_sim::Entry<ascend_sim_kernel>::call({', '.join(names)}); }}"
-    return Definition(tokens.at(name), is_template=tokens.at(start) == "template")
+    return Definition(tokens.at(name), tokens.at(start) == "template", _scope(tokens, start))
 
 
 def _parameter_name(tokens: Tokens, declaration: range) -> str:

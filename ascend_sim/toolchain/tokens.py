@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 from pathlib import PurePath
 
 from ascend_sim.findings import CompileError, Finding, Location
@@ -72,13 +73,26 @@ class Tokens:
 
     def closer(self, opener: int) -> int:
         """The bracket that matches the one at `opener`."""
-        opening, depth = self.original[opener], 0
-        closing = _CLOSERS[opening]
-        for index in range(opener, len(self.original)):
-            depth += (self.original[index] == opening) - (self.original[index] == closing)
-            if not depth:
-                return index
-        raise self.error(opener, f"this `{opening}` has no matching `{closing}`")
+        if opener not in self._closers:
+            opening = self.original[opener]
+            raise self.error(opener, f"this `{opening}` has no matching `{_CLOSERS[opening]}`")
+        return self._closers[opener]
+
+    @cached_property
+    def _closers(self) -> dict[int, int]:
+        pairs, open_ones = {}, {closing: list[int]() for closing in _CLOSERS.values()}
+        for index, word in enumerate(self.original):
+            if word in _CLOSERS:
+                open_ones[_CLOSERS[word]].append(index)
+            elif open_ones.get(word):
+                pairs[open_ones[word].pop()] = index
+        return pairs
+
+    def angle(self, index: int) -> int:
+        """1 if this token may open a template's arguments, and -1 if it may close them."""
+        if self.at(index) == "<":
+            return int(self.at(index - 1).isidentifier() and self.at(index + 1) not in ("<", "="))
+        return -(self.at(index) == ">")
 
     def outermost(self, start: int, end: int | None = None) -> Iterator[int]:
         """Indices from `start`, stepping over what brackets enclose (but not over the opening one)."""
@@ -90,7 +104,7 @@ class Tokens:
         """The declarations between commas."""
         pieces, angles, first = [], 0, start
         for index in self.outermost(start, end):
-            angles += (self.original[index] == "<") - (self.original[index] == ">")
+            angles = max(0, angles + self.angle(index))
             if self.original[index] == "," and angles <= 0:
                 pieces.append(range(first, index))
                 first = index + 1
@@ -102,11 +116,9 @@ class Tokens:
         return index
 
     def text(self, indices: range) -> str:
-        """On one line, with a space after words only: operators may span several tokens."""
-        joined = "".join(
-            self[index] + " " * (self[index][-1:].isalnum() or self[index][-1:] == "_") for index in indices
-        )
-        return joined.replace("\n", " ")
+        """On one line, spaced as the learner spaced it: `a - -b` is not `a--b`."""
+        spaced = (" " * self._parts[self._places[index][0] - 1][-1:].isspace() + self[index] for index in indices)
+        return "".join(spaced).replace("\n", " ").strip()
 
     def erase(self, indices: range) -> None:
         for index in indices:

@@ -14,6 +14,7 @@ struct dim3 {
 extern "C" {
 void ascend_sim_register(const char* image);
 void ascend_sim_stage(const char* image, const char* kernel, const char* arguments, size_t size);
+void ascend_sim_claim();
 void ascend_sim_launch(const int64_t (*configuration)[3], int count);
 extern const char ascend_sim_image[] __attribute__((visibility("hidden")));  // This file's device build.
 }

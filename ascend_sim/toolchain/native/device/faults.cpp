@@ -72,3 +72,10 @@ void catch_signals() {
 }  // namespace runtime
 
 ASCEND_SIM_EXPORT void __wrap_exit(int status) { runtime::fault("fault.exit", status); }
+
+// A kernel has no heap. The last two are `new` and `new[]`.
+ASCEND_SIM_EXPORT void __wrap_malloc() { runtime::fault("fault.heap", 0); }
+ASCEND_SIM_EXPORT void __wrap_calloc() { runtime::fault("fault.heap", 0); }
+ASCEND_SIM_EXPORT void __wrap_realloc() { runtime::fault("fault.heap", 0); }
+ASCEND_SIM_EXPORT void __wrap__Znwm() { runtime::fault("fault.heap", 0); }
+ASCEND_SIM_EXPORT void __wrap__Znam() { runtime::fault("fault.heap", 0); }

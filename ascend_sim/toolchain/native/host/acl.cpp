@@ -8,15 +8,9 @@
 #include "connection.h"
 
 using host::ask;
+using host::store;
 
 namespace {
-
-template <class T>
-aclError store(T* out, host::Reply reply) {
-  if (!out) return ACL_ERROR_INVALID_PARAM;
-  if (!reply.status) *out = (T)reply.value;
-  return reply.status;
-}
 
 char* reachable(const void* pointer) {
   return host::is_device_pointer(pointer) ? host::mapped(reinterpret_cast<intptr_t>(pointer)) : (char*)pointer;
@@ -24,14 +18,14 @@ char* reachable(const void* pointer) {
 
 // The device answers 1 if it is for us to move the bytes, now.
 aclError copy(void* dst, size_t most, const void* src, size_t count, aclrtMemcpyKind kind, int64_t stream) {
-  auto [status, ours] = ask("copy", dst, host::device_view(dst), (int64_t)most, src, host::device_view(src),
-                            (int64_t)count, (int64_t)kind, stream);
+  auto [status, ours, _] = ask("copy", dst, host::device_view(dst), (int64_t)most, src, host::device_view(src),
+                               (int64_t)count, (int64_t)kind, stream);
   if (!status && ours) memmove(reachable(dst), reachable(src), count);
   return status;
 }
 
 aclError fill(void* dst, size_t most, int32_t value, size_t count, int64_t stream) {
-  auto [status, ours] = ask("fill", dst, host::device_view(dst), (int64_t)most, (int64_t)value, (int64_t)count, stream);
+  auto [status, ours, _] = ask("fill", dst, host::device_view(dst), (int64_t)most, (int64_t)value, (int64_t)count, stream);
   if (!status && ours) memset(dst, value, count);
   return status;
 }
@@ -44,19 +38,21 @@ extern "C" {
 
 aclError aclInit(const char*) { return ask("init").status; }
 aclError aclFinalize() { return ask("finalize").status; }
-const char* aclGetRecentErrMsg() { return host::last_error ? host::last_message.c_str() : nullptr; }
+const char* aclGetRecentErrMsg() { return host::last_error ? host::last_message : nullptr; }
 aclError aclrtGetLastError(aclrtLastErrLevel) { return std::exchange(host::last_error, 0); }
 aclError aclrtPeekAtLastError(aclrtLastErrLevel) { return host::last_error; }
 
 aclError aclrtSetDevice(int32_t id) { return ask("set_device", (int64_t)id).status; }
 aclError aclrtGetDevice(int32_t* id) { return store(id, ask("get_device")); }
 aclError aclrtResetDevice(int32_t id) { return ask("reset_device", (int64_t)id).status; }
+aclError aclrtResetDeviceForce(int32_t id) { return aclrtResetDevice(id); }
+aclError aclrtGetRunMode(aclrtRunMode* mode) { return store(mode, {0, ACL_HOST}); }
 aclError aclrtGetDeviceCount(uint32_t* count) { return store(count, ask("device_count")); }
 aclError aclrtGetDeviceInfo(uint32_t id, aclrtDevAttr attribute, int64_t* value) {
   return store(value, ask("core_count", (int64_t)id, (int64_t)(attribute == ACL_DEV_ATTR_VECTOR_CORE_NUM)));
 }
 const char* aclrtGetSocName() {
-  static const std::string name = (ask("soc_name"), host::last_message);
+  static const std::string name = ask("soc_name").text;
   return name.c_str();
 }
 aclError aclrtSynchronizeDevice() { return ask("synchronize_device").status; }
@@ -66,9 +62,12 @@ aclError aclrtDestroyContext(aclrtContext) { return ask("finalize").status; }
 aclError aclrtMalloc(void** pointer, size_t size, aclrtMemMallocPolicy) {
   return store(pointer, ask("malloc", (int64_t)size));
 }
+aclError aclrtMallocAlign32(void** pointer, size_t size, aclrtMemMallocPolicy) {
+  return store(pointer, ask("malloc_align32", (int64_t)size));
+}
 aclError aclrtFree(void* pointer) { return ask("free", pointer).status; }
 aclError aclrtMallocHost(void** pointer, size_t size) {
-  auto [status, address] = ask("malloc_host", (int64_t)size);
+  auto [status, address, _] = ask("malloc_host", (int64_t)size);
   return store(pointer, {status, reinterpret_cast<intptr_t>(host::mapped(address))});
 }
 aclError aclrtFreeHost(void* pointer) { return ask("free_host", pointer, host::device_view(pointer)).status; }
@@ -87,6 +86,8 @@ aclError aclrtMemsetAsync(void* dst, size_t most, int32_t value, size_t count, a
 aclError aclrtCreateStream(aclrtStream* stream) { return store(stream, ask("create_stream")); }
 aclError aclrtDestroyStream(aclrtStream stream) { return ask("destroy_stream", stream).status; }
 aclError aclrtSynchronizeStream(aclrtStream stream) { return ask("synchronize_stream", stream).status; }
+aclError aclrtSynchronizeStreamWithTimeout(aclrtStream stream, int32_t) { return aclrtSynchronizeStream(stream); }
+aclError aclrtStreamQuery(aclrtStream stream, aclrtStreamStatus* status) { return store(status, ask("stream_query", stream)); }
 aclError aclrtStreamWaitEvent(aclrtStream stream, aclrtEvent event) { return ask("wait_event", stream, event).status; }
 
 aclError aclrtCreateEvent(aclrtEvent* event) { return store(event, ask("create_event")); }
@@ -95,8 +96,11 @@ aclError aclrtCreateEventExWithFlag(aclrtEvent* event, uint32_t) { return aclrtC
 aclError aclrtDestroyEvent(aclrtEvent event) { return ask("destroy_event", event).status; }
 aclError aclrtRecordEvent(aclrtEvent event, aclrtStream stream) { return ask("record_event", event, stream).status; }
 aclError aclrtSynchronizeEvent(aclrtEvent event) { return ask("synchronize_event", event).status; }
+aclError aclrtQueryEventStatus(aclrtEvent event, aclrtEventRecordedStatus* status) {
+  return store(status, ask("query_event_status", event));
+}
 aclError aclrtEventElapsedTime(float* milliseconds, aclrtEvent start, aclrtEvent end) {
-  auto [status, nanoseconds] = ask("nanoseconds_between", start, end);
+  auto [status, nanoseconds, _] = ask("nanoseconds_between", start, end);
   if (!status && milliseconds) *milliseconds = nanoseconds / 1e6;
   return milliseconds ? status : ACL_ERROR_INVALID_PARAM;
 }

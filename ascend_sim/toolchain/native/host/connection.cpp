@@ -16,12 +16,14 @@
 #include <cstdlib>
 #include <cstring>
 #include <mutex>
+#include <utility>
 #include <vector>
 
 namespace host {
 
 thread_local int last_error;
-std::string last_message;
+thread_local char last_message[1024];
+volatile bool waiting, out_of_time;
 
 namespace {
 
@@ -35,7 +37,6 @@ int channel = -1;
 pid_t own_worker, connected_process;
 char* gm;
 std::recursive_mutex lock;
-volatile bool waiting;
 size_t images_sent;
 
 std::vector<const char*>& images() {
@@ -131,29 +132,6 @@ std::string stack() {
   return '[' + json + ']';
 }
 
-void on_signal(int number, siginfo_t* info, void*) {
-  alarm(10);  // In case the crash holds a lock that we need.
-  if (!waiting) {
-    fflush(stdout);
-    ask("crash", int64_t{number}, info->si_addr);
-  }
-  raise(number);
-}
-
-__attribute__((constructor)) void catch_crashes() {
-  static char signal_stack[1 << 17];
-  stack_t own_stack{signal_stack, 0, sizeof signal_stack};
-  sigaltstack(&own_stack, nullptr);
-  void* frame;
-  backtrace(&frame, 1);  // Its first call loads a library, which a signal handler must not do.
-  struct sigaction action {}, old;
-  action.sa_sigaction = on_signal;
-  action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESETHAND | SA_NODEFER;
-  for (int number : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGXCPU}) {
-    if (!sigaction(number, nullptr, &old) && old.sa_handler == SIG_DFL) sigaction(number, &action, nullptr);
-  }
-}
-
 }  // namespace
 
 Request& Request::add(int64_t number) {
@@ -161,7 +139,7 @@ Request& Request::add(int64_t number) {
   return *this;
 }
 
-Request& Request::add_text(const std::string& text) {
+Request& Request::add(const std::string& text) {
   json_ += ',' + hexadecimal(text);
   return *this;
 }
@@ -191,9 +169,12 @@ Reply Request::send(const char* payload, size_t size) {
   transfer(printed.data(), printed.size(), false);
   waiting = false;
   fwrite(printed.data(), 1, printed.size(), stdout);
-  if (!message.empty()) last_message = message;
-  if (header.status) last_error = header.status;
-  return {header.status, header.value};
+  if (std::exchange(out_of_time, false)) raise(SIGXCPU);
+  if (header.status) {
+    last_error = header.status;
+    snprintf(last_message, sizeof last_message, "%s", message.c_str());
+  }
+  return {header.status, header.value, message};
 }
 
 char* mapped(int64_t device_pointer) { return gm + (device_pointer - BASE - GM_START); }

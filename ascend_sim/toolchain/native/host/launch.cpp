@@ -1,6 +1,7 @@
-// A kernel's host stub stages its arguments; the <<<...>>> that follows sends them.
+// A kernel's host stub stages its arguments; the <<<...>>> that follows claims and sends them.
 #include <cstdlib>
 #include <utility>
+#include <vector>
 
 #include <ascend_sim/record_api.h>
 
@@ -8,13 +9,14 @@
 
 namespace {
 
-struct Staged {
+struct Call {
   const char* image;
   const char* kernel;
-  char* arguments;
-  size_t size;
+  std::string arguments;
 };
-thread_local Staged staged;
+thread_local bool is_staged;
+// Working out one launch's configuration may make others. Never freed: a static's destructor may launch.
+thread_local std::vector<Call>& calls = *new std::vector<Call>;
 
 [[noreturn]] void refuse(const char* request) {
   host::ask(request);
@@ -24,25 +26,30 @@ thread_local Staged staged;
 }  // namespace
 
 void host::refuse_unlaunched_kernel() {
-  if (std::exchange(staged.kernel, nullptr)) refuse("unlaunched");
+  if (std::exchange(is_staged, false)) refuse("unlaunched");
 }
 
 extern "C" {
 
 void ascend_sim_stage(const char* image, const char* kernel, const char* arguments, size_t size) {
   host::refuse_unlaunched_kernel();
-  staged = {image, kernel, static_cast<char*>(realloc(staged.arguments, size + 1)), size};
-  std::char_traits<char>::copy(staged.arguments, arguments, size);
+  calls.push_back({image, kernel, {arguments, size}});
+  is_staged = true;
+}
+
+void ascend_sim_claim() {
+  if (!std::exchange(is_staged, false)) refuse("not_a_kernel");
 }
 
 void ascend_sim_launch(const int64_t (*configuration)[3], int count) {
-  if (!staged.kernel) refuse("not_a_kernel");
+  Call call = std::move(calls.back());
+  calls.pop_back();
   host::Request request("launch");
-  request.add(host::image_number(staged.image)).add_text(std::exchange(staged.kernel, nullptr));
+  request.add(host::image_number(call.image)).add(std::string(call.kernel));
   for (int item = 0; item < count; ++item) {
     for (int64_t word : configuration[item]) request.add(word);
   }
-  request.send(staged.arguments, staged.size);
+  request.send(call.arguments.data(), call.arguments.size());
 }
 
 // Device functions are compiled for the host too, so these must exist. Calling one is a mistake.
