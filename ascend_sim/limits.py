@@ -8,6 +8,7 @@ GRACE_SECONDS = 3.0  # For a program that has been told to stop, to say which li
 GM_BYTES = 4096 * MIB
 HOST_BYTES = 4096 * MIB
 STACK_BYTES = 1 * MIB
+THREAD_STACK_BYTES = 128 * 1024
 OUTPUT_BYTES = 1 * MIB
 TERMINAL_OUTPUT_BYTES = 16 * MIB
 SOURCE_BYTES = 4 * MIB

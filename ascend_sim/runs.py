@@ -1,5 +1,6 @@
 """What a run leaves behind: its findings, its output, and each launch's time and trace."""
 
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
@@ -41,12 +42,13 @@ class Launch:
     cpu_seconds: float
     sources: Mapping[str, str] = field(repr=False)
     trace: Trace = field(repr=False)
+    threads: dict[str, Any] | None = field(default=None, repr=False)  # What SIMT warps did: see docs/api/simt.md.
 
     @classmethod
     def from_summary(cls, summary: dict[str, Any], rows: bytes) -> "Launch":
         tables = ("operations", "cores", "arrays", "truncated", "buffers")
         trace = Trace(np.frombuffer(rows, ROW), *(summary[key] for key in tables))
-        plain = ("kernel", "blocks", "completed", "start_us", "estimated_us", "cpu_seconds", "sources")
+        plain = ("kernel", "blocks", "completed", "start_us", "estimated_us", "cpu_seconds", "sources", "threads")
         return cls(chip=chip_named(summary["arch"]), trace=trace, **{key: summary[key] for key in plain})
 
 
@@ -136,6 +138,8 @@ class Run:
             parts.append(f"estimated {self.estimated_us:.2f} µs")
         first = self.launches[0] if self.launches else None
         what = f"{first.kernel}<<<{first.blocks}>>>" if first else "no launches"
+        if first and first.threads and first.threads["registers"]:
+            what = f"{first.kernel}<<<{first.blocks}, {math.prod(first.threads['block'])}>>>"
         what = f"{len(self.launches)} launches" if len(self.launches) > 1 else what
         return f"{what} on simulated {self.arch}: {'; '.join(parts)}"
 

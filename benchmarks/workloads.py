@@ -47,7 +47,17 @@ def add() -> Case:
     return Case(lambda out: compiled[8](x, y, out, len(x)), lambda: x + y)
 
 
-WORKLOADS = {make.__name__: make for make in (add,)}
+def gather() -> Case:
+    x, index, compiled = normal(2**20), random.integers(2**20, size=2**20, dtype=np.int32), kernel("gather")
+    return Case(lambda out: compiled[1024, 1024](x, index, out, len(x)), lambda: x[index])
+
+
+def transpose() -> Case:
+    x, compiled = normal(1024, 1024), kernel("transpose")
+    return Case(lambda out: compiled[(32, 32), (32, 8)](x, out, 1024), x.T.copy)
+
+
+WORKLOADS = {make.__name__: make for make in (add, gather, transpose)}
 
 
 def cpu_seconds() -> float:

@@ -16,6 +16,7 @@ class Access:
     writes: bool
     atomic: bool
     automatic: bool  # The compiler's automatic synchronisation can see it.
+    by_threads: bool = False  # SIMT threads made it, and have been checked against each other.
 
     @property
     def name(self) -> str:

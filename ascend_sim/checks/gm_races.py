@@ -67,6 +67,7 @@ class AccessLog:
                     for earlier in filter(None, (latest.get((near, *use)) for use in rivals)):
                         for key, old in list(earlier.items()):
                             excused = old[2] is core and compiler_orders(old[0], access)
+                            excused |= old[0].by_threads and access.by_threads
                             if not excused and not core.sees(clock, old[2], old[4]):
                                 del earlier[key]  # Reported once, or n racing cores would cost n squared.
                                 yield Race(old, entry)

@@ -26,7 +26,8 @@ class Reporter:
     def report(self, cause: Hashable, core: str, describe: Callable[[], Finding]) -> None:
         """Count `cause`. Describing it is slow, so `describe` runs only the first time."""
         if (finding := self._by_cause.get(cause)) is None:
-            finding = self._by_cause[cause] = self._enrol(replace(describe(), core=core, count=0))
+            described = describe()
+            finding = self._by_cause[cause] = self._enrol(replace(described, core=described.core or core, count=0))
         finding.count += 1
         cores = self._cores[id(finding)]
         cores.add(core)

@@ -1,5 +1,6 @@
 """Runs one launch of a compiled kernel, and packs up what it found."""
 
+import math
 import resource
 import signal
 import time
@@ -11,7 +12,9 @@ from ascend_sim import limits
 from ascend_sim.chips import Unit
 from ascend_sim.device.module import Entry
 from ascend_sim.device.native import NativeProgram, Runtime
+from ascend_sim.device.threads import ThreadLaunch, finish_threads
 from ascend_sim.findings import Finding
+from ascend_sim.isa.simt import blocks as simt
 from ascend_sim.machine.launch import Grid, Launch, Options
 from ascend_sim.machine.memory import Allocation
 from ascend_sim.machine.order import Order
@@ -52,8 +55,7 @@ class Outcome:
 def grid_of(entry: Entry, configuration: Sequence[Size]) -> tuple[Grid, int]:
     """The grid, and the stream's handle."""
     if entry.kind == "simt":
-        message = f"`{entry.name}` names no kind of core, which makes it a SIMT kernel: ascend-sim cannot run those yet"
-        raise BadLaunchError(message, "not-implemented")
+        return _thread_grid(entry, configuration)
     if len(configuration) > 3 or any(size[1:] != [1, 1] for size in map(list, configuration)):
         raise BadLaunchError(f"`{entry.name}` is a SIMD kernel: launch it with `<<<blocks, nullptr, stream>>>`")
     blocks, dynamic_ub, stream = (*(size[0] for size in configuration), 0, 0)[:3]
@@ -67,16 +69,36 @@ def grid_of(entry: Entry, configuration: Sequence[Size]) -> tuple[Grid, int]:
     return Grid(blocks, entry.cube, entry.vector, entry.kind == "mix", dynamic_ub), stream
 
 
+def _thread_grid(entry: Entry, configuration: Sequence[Size]) -> tuple[Grid, int]:
+    kernel = f"`{entry.name}` names no kind of core, which makes it a SIMT kernel"
+    if entry.module.chip.arch != simt.ARCH:
+        message = f"{kernel}, and SIMT needs {simt.ARCH}: for {entry.module.chip.arch}, write a `__vector__` kernel"
+        raise BadLaunchError(message, "unsupported-on-arch")
+    if not 2 <= len(configuration) <= 4 or any(list(size[1:]) != [1, 1] for size in configuration[2:]):
+        raise BadLaunchError(f"{kernel}: launch it with blocks and threads, as in `<<<blocks, threads, 0, stream>>>`")
+    blocks, threads = map(tuple, configuration[:2])
+    dynamic_ub, stream = (*(size[0] for size in configuration[2:]), 0, 0)[:2]
+    if min(blocks) < 1 or math.prod(blocks) > MOST_BLOCKS:
+        message = f"`{entry.name}` is launched with {simt.spelt(blocks)} blocks, and the range is 1 to {MOST_BLOCKS}"
+        raise BadLaunchError(message)
+    if problem := simt.thread_problem(threads, entry.bound):
+        raise BadLaunchError(f"`{entry.name}` is launched with {problem}")
+    if problem := simt.shared_problem(dynamic_ub):
+        raise BadLaunchError(f"`{entry.name}` is launched with {problem}", "capacity")
+    return Grid(math.prod(blocks), dynamic_ub=dynamic_ub, threads=(blocks, threads)), stream
+
+
 def run(runtime: Runtime, entry: Entry, grid: Grid, arguments: bytes, settings: Settings) -> Outcome:
     started = _cpu_seconds()
     program = NativeProgram(runtime, entry, arguments, settings.timeout)
     options = Options(settings.order, entry.module.image.auto_sync, settings.values)
-    launch = Launch(entry.module.chip, runtime.memory, program, grid, options)
+    launch = (ThreadLaunch if grid.threads else Launch)(entry.module.chip, runtime.memory, program, grid, options)
     signal.setitimer(signal.ITIMER_PROF, settings.timeout)
     try:
         launch.run()
     finally:
         signal.setitimer(signal.ITIMER_PROF, 0)
+        threads = finish_threads(launch)
     rows = launch.recorder.finish().tobytes()
     summary = {
         "kernel": entry.name,
@@ -87,6 +109,7 @@ def run(runtime: Runtime, entry: Entry, grid: Grid, arguments: bytes, settings: 
         "cores": launch.cores,
         "operations": [operation.to_json() for operation in launch.recorder.operations],
         "buffers": launch.recorder.buffers_json(),
+        "threads": threads,
         "truncated": launch.recorder.truncated,
         "sources": entry.module.sources,
         "arrays": [{"name": each.name, "start": each.start, "end": each.end} for each in launch.logs],

@@ -54,6 +54,7 @@ class NativeProgram:
         self.crashed = False  # The worker may be damaged.
         self.take_back: Callable[[], None] | None = None
         self._arguments = ctypes.create_string_buffer(arguments, len(arguments) + 16)
+        self.arguments = ctypes.addressof(self._arguments)
         runtime.library.ascend_sim_prepare_launch(c_void_p(entry.module.start), c_void_p(entry.module.end))
 
     def header(self, place: int) -> memoryview:

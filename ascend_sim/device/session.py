@@ -101,7 +101,7 @@ class Session:
         self._trace_bytes += len(outcome.rows) + BYTES_PER_OPERATION * len(outcome.summary["operations"])
         if self._trace_bytes > limits.KEPT_TRACE_BYTES and self.outcomes:
             outcome.rows = b""
-            outcome.summary |= {"operations": [], "cores": [], "sources": {}, "truncated": True}
+            outcome.summary |= {"operations": [], "cores": [], "sources": {}, "threads": None, "truncated": True}
         self.outcomes.append(outcome)
 
 

@@ -4,7 +4,7 @@ All that can be worked out once is worked out when a core first meets the call. 
 is the simulator's inner loop.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -31,7 +31,11 @@ if TYPE_CHECKING:
 class Execution:
     """An instruction, tied to one core's memory and pipes."""
 
-    def __init__(self, core: "Core", site: Site, instruction: Instruction) -> None:
+    def __init__(
+        self, core: "Core", site: Site, instruction: Instruction, made: Mapping[Footprint, Access] | None = None
+    ) -> None:
+        """`made` describes the accesses that SIMT threads have made already, each on a line of its own."""
+        self._made = made or {}
         launch = core.launch
         require_pipe(core, site, instruction.pipe)
         self.core = core
@@ -73,6 +77,7 @@ class Execution:
     def _port(self, footprint: Footprint, *, writes: bool) -> LocalPort | GlobalPort:
         atomic = writes and self.instruction.combine is not None
         access = Access(self.site, self.instruction.pipe, footprint, writes, atomic, self.automatic)
+        access = self._made.get(footprint, access)
         if footprint.operand.space is Space.GM:
             return GlobalPort(self.core, access)
         if fatal := bounds.outside_memory(access, self.core.launch.chip):

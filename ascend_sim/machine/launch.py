@@ -35,6 +35,9 @@ class Grid:
     vector: int = 1
     mix: bool = False
     dynamic_ub: int = 0
+    threads: tuple[tuple[int, ...], tuple[int, ...]] | None = (
+        None  # Of a SIMT kernel: the grid's and a block's x, y, z.
+    )
 
 
 @dataclass(frozen=True)
@@ -112,6 +115,17 @@ class Launch:
         """Leave the running core until `ready()`; with None, until the others have had a turn."""
         self._suspended.append((getcurrent(), ready))
         self._main.switch()
+
+    def spawn(self, core: Core, work: Callable[[], None]) -> None:
+        """Let `work` take turns with the cores, beside `core`'s scalar unit."""
+
+        def run() -> None:
+            work()
+            del self._live[fiber]
+
+        fiber = greenlet(run, self._main)
+        self._live[fiber] = core
+        self._suspended.append((fiber, None))
 
     def tidy(self) -> None:
         """Keep memory bounded in a long launch."""

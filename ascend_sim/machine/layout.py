@@ -31,6 +31,14 @@ WRITE = 1
 AUTOMATIC = 2
 VOLATILE = 4
 
+# Further kinds, of a place in a SIMT thread's code.
+THREAD_ALIGNED = 1 << 6  # One load or store, not a copy of a struct.
+THREAD_ATOMIC = 1 << 7
+THREAD_USES_OLD = 1 << 8
+THREAD_STEP = 1 << 9  # A basic block.
+THREAD_CALL = 1 << 10  # A barrier, fence or warp function.
+THREAD_STACK_BYTES = limits.THREAD_STACK_BYTES
+
 # Marks of unwritten data; 0 is a written byte.
 UNWRITTEN_ON_CHIP = 1
 UNWRITTEN_IN_GM = 2

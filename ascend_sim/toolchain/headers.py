@@ -20,6 +20,19 @@ DEVICE_HEADERS = """
 
     c_api/asc_simd.h
 
+    simt_api/asc_simt.h
+    simt_api/common_functions.h
+    simt_api/device_atomic_functions.h
+    simt_api/device_functions.h
+    simt_api/device_sync_functions.h
+    simt_api/device_warp_functions.h
+    simt_api/math_functions.h
+    simt_api/vector_functions.h
+    simt_api/asc_fp16.h
+    simt_api/asc_bf16.h
+    simt_api/asc_fp8.h
+    simt_api/cooperative_groups.h
+
     debug/asc_printf.h
     utils/debug/asc_assert.h
     utils/debug/asc_dump.h
@@ -44,4 +57,5 @@ def require_includes(tokens: Tokens, *, simt: bool) -> None:
     for index, word in enumerate(tokens.original):
         if word == "AscendC" or (word.startswith("asc_") and tokens.at(index + 1) == "(" and not simt):
             header = "kernel_operator.h" if word == "AscendC" else "c_api/asc_simd.h"
+            header = "simt_api/asc_simt.h" if word != "AscendC" and "threadIdx" in tokens.original else header
             raise tokens.error(index, f"`{word}` has not been declared", fix=f'add `#include "{header}"` at the top')

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from ascend_sim.chips import Space
 from ascend_sim.toolchain.cache import digest
+from ascend_sim.toolchain.rewrite_simt import launch_bound, rewrite_simt
 from ascend_sim.toolchain.tokens import Tokens
 
 ADDRESS_SPACES = {
@@ -63,7 +64,9 @@ def rewrite(tokens: Tokens, *, device: bool, simt: bool) -> list[Definition]:
     for index in tokens.find("<<<"):
         _launch(tokens, index)
     kernels = (_kernel(tokens, index, device=device, simt=simt) for index in tokens.find("__global__"))
-    return [kernel for kernel in kernels if kernel]
+    definitions = [kernel for kernel in kernels if kernel]
+    rewrite_simt(tokens, simt=simt)
+    return definitions
 
 
 def _launch(tokens: Tokens, start: int) -> None:
@@ -175,7 +178,7 @@ def _kernel(tokens: Tokens, marker: int, *, device: bool, simt: bool) -> Definit
     kind, cube, vector = _cores(tokens, head, range(end, last), simt=simt)
     file, line = tokens.place(name)
     about = {"name": tokens.at(name), "kind": kind, "parameters": names, "file": file, "line": line}
-    bound = _arguments_of(tokens, head["__launch_bounds__"])[0] if "__launch_bounds__" in head else 0
+    bound = launch_bound(tokens, range(start, end))
 
     for index in range(end, last):
         if tokens.at(index) in ("__func__", "__FUNCTION__"):

@@ -109,11 +109,13 @@ struct OnChip {
   int64_t declaration;
   template <class T>
   ASCEND_SIM_API operator T&() const {
-    int64_t address;
+    int64_t address;  // SIMT threads share an array, so only the first of them has to ask for it.
     if constexpr (std::is_array_v<T> && !std::extent_v<T>) {  // `extern`: the launch gives its size.
-      address = issue("memory.array", Text{space}, Text{name}, 0, Nothing{});
+      address = ascend_sim_shared_array(0, -1);
+      if (address < 0) address = issue("memory.array", Text{space}, Text{name}, 0, Nothing{});
     } else {
-      address = issue("memory.array", Text{space}, Text{name}, declaration, sizeof(T));
+      address = ascend_sim_shared_array(declaration, sizeof(T));
+      if (address < 0) address = issue("memory.array", Text{space}, Text{name}, declaration, sizeof(T));
     }
     return *reinterpret_cast<T*>(ascend_sim_chip + address);
   }

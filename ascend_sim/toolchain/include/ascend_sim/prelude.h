@@ -46,4 +46,6 @@
 
 #include "c_api/vector.h"
 
+#include "simt/warps.h"
+
 #endif

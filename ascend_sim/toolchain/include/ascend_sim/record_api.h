@@ -14,6 +14,8 @@ struct Slice {
   int32_t queue_buffer = 0;
 };
 
+using Combine = uint64_t (*)(uint64_t, uint64_t);  // Of two threads' values, as bits.
+
 }  // namespace ascend_sim
 
 extern "C" {
@@ -33,4 +35,5 @@ void ascend_sim_reference(const volatile void* pointer);
 int64_t ascend_sim_sub_block();
 int64_t ascend_sim_sub_blocks();
 bool ascend_sim_is_cube();
+int64_t ascend_sim_shared_array(int64_t declaration, int64_t bytes);
 }

@@ -99,10 +99,11 @@ ASCEND_SIM_EXPORT void ascend_sim_start(int place, int64_t* header, void (*kerne
   cores[place] = {header, {}, kernel, arguments, place};
 }
 
-// Run a core up to its next record. Returns where that ends in the mailbox, or 0 at the kernel's end.
-ASCEND_SIM_EXPORT int ascend_sim_resume(int place) {
-  core = &cores[place];
-  ascend_sim_chip = reinterpret_cast<char*>(BASE + int64_t{place} * CORE_BYTES);
+ASCEND_SIM_EXPORT int ascend_sim_resume(int place) { return resume(cores[place]); }
+
+int runtime::resume(Core& next) {
+  core = &next;
+  ascend_sim_chip = reinterpret_cast<char*>(BASE + next.place * CORE_BYTES);
   block_idx = core->header[BLOCK];
   block_num = core->header[BLOCKS];
   ticks = core->header[TICKS];

@@ -85,7 +85,10 @@ __attribute__((noinline)) void touch_device(int64_t start, int64_t size, int kin
 
 __attribute__((always_inline)) inline void touch(const volatile void* pointer, size_t size, int kind) {
   auto address = reinterpret_cast<uintptr_t>(pointer);
-  if (address - BASE < GM_END) {
+  if (address - BASE < GM_END && thread) {
+    // A size that is known here comes from a single load or store, which has to be aligned.
+    thread_access(address - BASE, size, kind | THREAD_ALIGNED * __builtin_constant_p(size), __builtin_frame_address(0));
+  } else if (address - BASE < GM_END) {
     if (std::find(referenced, std::end(referenced), pointer) != std::end(referenced)) kind |= AUTOMATIC;
     if (size) touch_device(address - BASE, size, kind, __builtin_frame_address(0));
   } else if (kind & WRITE && core && size) {

@@ -53,7 +53,11 @@ using namespace runtime;
 
 // The compiler calls this in every basic block of the learner's code.
 ASCEND_SIM_EXPORT void __sanitizer_cov_trace_pc() {
-  if (++ticks % TICKS_PER_TURN == 0 && core && !building) take_turns(__builtin_frame_address(0));
+  if (thread) {
+    if (++ticks >= thread_alarm) thread_step(__builtin_frame_address(0));
+  } else if (++ticks % TICKS_PER_TURN == 0 && core && !building) {
+    take_turns(__builtin_frame_address(0));
+  }
 }
 
 ASCEND_SIM_EXPORT void ascend_sim_begin(const char* name) {

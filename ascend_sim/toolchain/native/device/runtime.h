@@ -49,6 +49,17 @@ inline int walk(void* frame, uintptr_t* stack, int most) {
   return depth;
 }
 
+// Run a core up to its next record. Returns where that ends in the mailbox, or 0 at the kernel's end.
+int resume(Core& next);
+
+namespace simt {
+struct Thread;
+}
+extern simt::Thread* thread;  // The SIMT thread that is running, if any.
+extern int64_t thread_alarm;  // From this tick on, its basic blocks go to `thread_step`.
+void thread_step(void* frame);
+void thread_access(int64_t start, int64_t size, int kind, void* frame);
+
 // Hand Python the scalar accesses made since the last record.
 void flush_accesses();
 void forget_accesses();

@@ -61,4 +61,5 @@ void ascend_sim_reference(const volatile void*) { refuse("device_call"); }
 int64_t ascend_sim_sub_block() { refuse("device_call"); }
 int64_t ascend_sim_sub_blocks() { refuse("device_call"); }
 bool ascend_sim_is_cube() { refuse("device_call"); }
+int64_t ascend_sim_shared_array(int64_t, int64_t) { return -1; }
 }

@@ -1,0 +1,197 @@
+"""Turns what the native checks of SIMT threads have seen into findings. `shadow.cpp` holds the rules."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from ascend_sim.checks.thread_places import THREAD_BITS, WARP, Home, Names, Place
+from ascend_sim.findings import Finding
+
+
+class Event(NamedTuple):
+    """The first time that one thing went wrong at one place, or at one pair of places."""
+
+    kind: str
+    place: Place
+    who: int
+    detail: int  # For an access, its address.
+    other_place: Place | None
+    other: int  # For a race, the earlier thread.
+    times: int
+
+
+def findings_of(events: Sequence[Event], names: Names) -> Iterator[Finding]:
+    # A read that comes too early is a race first: that it finds nothing written follows from that.
+    racing = {place for event in events if event.kind in _CONFLICTS for place in (event.place, event.other_place)}
+    errors = {_lines(event) for event in events if event.kind == "race"}
+    for event in events:
+        if event.kind == "unwritten" and event.place in racing:
+            continue
+        if event.kind in _CONFLICTS and event.kind != "race" and _lines(event) in errors:
+            continue
+        finding = _DESCRIPTIONS[event.kind](event, names)
+        finding.core, finding.count = names.in_full(event.who), event.times
+        yield finding
+
+
+def _lines(event: Event) -> frozenset[tuple[str, int]]:
+    return frozenset((place.site.origin.file, place.site.line) for place in (event.place, event.other_place) if place)
+
+
+def _home(event: Event, names: Names) -> Home:
+    return names.home(event.detail) or Home("", "UB", event.detail, 0)
+
+
+_CONFLICTS = {
+    "race": "",
+    "same value": "both store the same value, so the order does not show in the result",
+    "plain flag": "one side uses the word atomically or polls it, and the other makes a plain access",
+    "handed over": "the data is announced through a word that is not atomic or `volatile` on both sides",
+    "volatile race": "`volatile` makes each access go to memory, but neither orders them nor makes an update atomic",
+}
+
+
+def _race(event: Event, names: Names) -> Finding:
+    later, earlier, home = event.place, event.other_place, _home(event, names)
+    assert earlier
+    same_block = event.who >> THREAD_BITS == event.other >> THREAD_BITS
+    name = names.of_thread if same_block else lambda who: f"{names.of_thread(who)} of {names.of_block(who)}"
+    first, second = name(event.other), name(event.who)
+    both_write = "load" not in (earlier.kind, later.kind)
+    action = "both write" if both_write else "read and write" if earlier.kind == "load" else "write and read"
+    if both_write or earlier.site.line == later.site.line:
+        fix = "give each thread its own element, or update a shared one with an atomic such as `asc_atomic_add`"
+    elif same_block:
+        fix = f"put `asc_syncthreads()` between lines {earlier.site.line} and {later.site.line}"
+    else:
+        fix = "split the work into two kernels, or hand the data over with `asc_threadfence()` and an atomic flag"
+    why = "threads run in no fixed order" if same_block else "blocks run in no fixed order and share no barrier"
+    return Finding(
+        "race",
+        "error" if event.kind == "race" else "warning",
+        f"{first} and {second} {action} {home.element(later.size)}",
+        [later.mark(f"{second} {later.verb} it", home.name), earlier.mark(f"{first} {earlier.verb} it", home.name)],
+        why=_CONFLICTS[event.kind] or f"{why}, and nothing orders these two accesses",
+        on_chip="no error, and "
+        + ("either write may be the one that stays" if both_write else "the read sees the old value or the new"),
+        help="use an atomic or a `volatile` pointer for every access to a flag, and a barrier after setting it up"
+        if event.kind in ("plain flag", "handed over")
+        else fix,
+        late=list(earlier.site.stack),
+    )
+
+
+def _out_of_bounds(event: Event, names: Names) -> Finding:
+    place, home, thread = event.place, names.home(event.detail), names.of_thread(event.who)
+    if home is None:
+        return Finding(
+            "out-of-bounds",
+            "error",
+            f"{thread} {place.verb} an address that lies in no GM allocation and no `__ubuf__` array",
+            [place.mark("")],
+            on_chip="the core faults, or other data is hit",
+            help="check the index, and that the memory has not been freed",
+        )
+    harmless = event.kind == "in padding"
+    room = f"{home.size // place.size} elements" if home.name and not home.offset % place.size else f"{home.size} bytes"
+    side = "before the start" if home.offset < 0 else "past the end"
+    locations = [place.mark(side, home.name)]
+    if home.site:
+        locations.append(home.site.mark(f"{home.size} bytes set aside here"))
+    harm = "whatever lies next to it is " + ("read" if place.kind == "load" else "overwritten") + ", or the core faults"
+    return Finding(
+        "out-of-bounds",
+        "warning" if harmless else "error",
+        f"{thread} {place.verb} {home.element(place.size)}, which has {room}",
+        locations,
+        why="nothing checks an index against the size of its array",
+        on_chip="it lands in the padding that `aclrtMalloc` adds" if harmless else harm,
+        help="a grid often has more threads than elements: guard the access with `if (i < n)`, and check the index"
+        if home.space == "GM"
+        else "check the index against the array's size; an `extern` array gets its size, in bytes, from the launch",
+    )
+
+
+def _misaligned(event: Event, names: Names) -> Finding:
+    place, home = event.place, _home(event, names)
+    return Finding(
+        "misaligned",
+        "error",
+        f"{names.of_thread(event.who)} {place.verb} {place.size} bytes at byte {home.offset} of {home.title}",
+        [place.mark(f"{event.detail % place.size} past a multiple of {place.size}", home.name)],
+        why="a thread's load or store must start at a multiple of its size",
+        on_chip="the core faults, or the wrong bytes are used",
+        help="cast to a wider type only at a multiple of its size",
+    )
+
+
+def _unwritten(event: Event, names: Names) -> Finding:
+    place, home, on_chip = event.place, _home(event, names), event.other == 1
+    problem = "stems from unwritten UB" if on_chip and home.space == "GM" else "nothing has written"
+    return Finding(
+        "uninitialized",
+        "error" if on_chip else "warning",
+        f"{names.of_thread(event.who)} {place.verb} {home.element(place.size)}, which {problem}",
+        [place.mark("", home.name)],
+        on_chip="it gets whatever an earlier block or kernel left there",
+        help="write it first; fresh memory is not zero",
+    )
+
+
+def _wide_atomic(event: Event, _: Names) -> Finding:
+    message = f"{event.place.site.api} is given a 64-bit word in UB, and supports those only in GM"
+    return Finding("bad-argument", "error", message, [event.place.mark("")], help="use 32 bits, or keep the word in GM")
+
+
+def _inactive_lane(event: Event, _: Names) -> Finding:
+    return Finding(
+        "uninitialized",
+        "warning",
+        f"{event.place.site.api} makes lane {event.who % WARP} read from lane {event.detail}, which is not active",
+        [event.place.mark("")],
+        why="a lane is not active if it has returned, has taken another branch, or lies past the end of the block",
+        on_chip="the result is whatever that lane's register holds",
+        help="let all 32 lanes make the call, with a neutral value for those that have no data",
+    )
+
+
+def _waits_for_its_warp(event: Event, names: Names) -> Finding:
+    return Finding(
+        "deadlock",
+        "warning",
+        f"{names.of_thread(event.who)} waits for {names.of_thread(event.other)}, which is in the same warp",
+        [event.place.mark("polls here")],
+        why="the lanes of a warp are not scheduled independently: one may loop for ever while the other is held",
+        on_chip="the kernel may hang",
+        help="wait only for other warps, or do the guarded work inside the loop that tries for the lock",
+    )
+
+
+def _divergence(event: Event, names: Names) -> Finding:
+    thread, other, place = names.of_thread(event.who), names.of_thread(event.other), event.place
+    locations = [place.mark(f"{event.detail} of the threads wait here, among them {thread}")]
+    if event.other_place:
+        locations.append(event.other_place.mark(f"{other} waits here, in another call"))
+    fate = "waits at another one" if event.other_place else "has ended without reaching it"
+    return Finding(
+        "barrier-divergence",
+        "error",
+        f"{thread} waits at {place.site.api}, but {other} {fate}",
+        locations,
+        why="a barrier opens only when every thread has reached the same call",
+        on_chip="the kernel may hang",
+        help="move the barrier out of any branch or loop that differs by thread; guard the work, do not return",
+    )
+
+
+_DESCRIPTIONS: dict[str, Callable[[Event, Names], Finding]] = {
+    **dict.fromkeys(_CONFLICTS, _race),
+    "out of bounds": _out_of_bounds,
+    "in padding": _out_of_bounds,
+    "misaligned": _misaligned,
+    "unwritten": _unwritten,
+    "wide atomic": _wide_atomic,
+    "inactive lane": _inactive_lane,
+    "waits for its warp": _waits_for_its_warp,
+    "ended before barrier": _divergence,
+    "different barriers": _divergence,
+}

@@ -1,0 +1,168 @@
+"""A `__simt_vf__` function: threads that run as one instruction of pipe V, inside a SIMD kernel.
+
+Its threads are checked against each other as they run. What they touched then becomes the footprints of
+that instruction, which the machine checks against the other pipes and cores.
+"""
+
+import ctypes
+import math
+from collections import defaultdict
+from dataclasses import dataclass, field
+from functools import partial
+
+import numpy as np
+
+from ascend_sim.checks.accesses import Access
+from ascend_sim.checks.bounds import Buffer
+from ascend_sim.checks.clocks import Clock, History, covers
+from ascend_sim.checks.thread_places import Place
+from ascend_sim.chips import Pipe, Space
+from ascend_sim.device.threads.driver import Driver, Profile, sample
+from ascend_sim.device.threads.native import BlockQueue
+from ascend_sim.instructions import Array, Footprint, Instruction, Operand, Site
+from ascend_sim.isa.simt import blocks
+from ascend_sim.machine import layout
+from ascend_sim.machine.calls import Call, Steps, declares
+from ascend_sim.machine.core import Core
+from ascend_sim.machine.execution import Execution, require_pipe
+from ascend_sim.machine.pipes import Flag, Wait
+from ascend_sim.numbers.types import UINT8
+
+
+@dataclass
+class Earlier:
+    """What a launch keeps of the vector functions that have run."""
+
+    profiles: dict[int, Profile | None] = field(default_factory=dict)  # By function.
+    ends: defaultdict[History, list[tuple[Clock, int]]] = field(default_factory=lambda: defaultdict(list))
+
+
+@declares("threads.function")
+def start_threads(call: Call, size: tuple[int, ...], function: int, arguments: int, argument_bytes: int) -> Steps:
+    call.require_chip(blocks.ARCH, "a SIMT vector function")
+    if problem := blocks.thread_problem(size, blocks.MOST_THREADS):
+        raise call.fault("bad-argument", f"{call.site.api} asks for {problem}")
+    ends = [each.end for each in call.state.buffers if each.space is Space.UB and each.kind != "pool"]
+    shared_bytes = max([call.launch.grid.dynamic_ub, *ends])
+    if problem := blocks.shared_problem(shared_bytes):
+        raise call.fault("capacity", f"a kernel with a SIMT vector function uses {problem}", help="use smaller tiles")
+
+    def action(core: Core) -> None:
+        require_pipe(core, call.site, Pipe.V)
+        launch = core.launch
+        driver = launch.shared.get(Driver) or Driver(launch, (launch.grid.blocks, 1, 1), hybrid=True)
+        driver.names.block_number = lambda index: int(launch.cores[index]["block"])
+        driver.facts["shared_bytes"] = max(driver.facts["shared_bytes"], shared_bytes)
+        copy = ctypes.create_string_buffer(ctypes.string_at(arguments, argument_bytes), max(argument_bytes, 32))
+        core.pipes[Pipe.V].submit(Task(driver, core, call.site, size, function, copy).start)
+
+    return action
+
+
+def _access(footprint: Footprint, place: Place) -> Access:
+    writes, atomic = place.kind != "load", place.kind == "atomic"
+    return Access(place.site, Pipe.V, footprint, writes, atomic, automatic=False, by_threads=True)
+
+
+class Task:
+    def __init__(
+        self,
+        driver: Driver,
+        core: Core,
+        site: Site,
+        size: tuple[int, ...],
+        function: int,
+        arguments: "ctypes.Array[ctypes.c_char]",
+    ) -> None:
+        self.driver, self.core, self.site = driver, core, site
+        self.size, self.function, self.arguments = size, function, arguments
+        self.issued = core.now
+        self.pipe = core.pipes[Pipe.V]
+        self.earlier: Earlier = core.launch.shared.setdefault(Earlier, Earlier())
+        self.queue = BlockQueue([core.header[layout.BLOCK]])
+        self.is_sampled = False
+        self.gave_way = False
+
+    def start(self) -> None:
+        core, pipe = self.core, self.pipe
+        core.launch.scheduler.release_before(core.history, pipe.done)
+        self.is_sampled = self.function not in self.earlier.profiles
+        if self.is_sampled:
+            self.earlier.profiles[self.function] = None
+            sample(self.queue, [core.header[layout.BLOCK]], math.prod(self.size))
+        self.finished = self._finished_elsewhere()
+        self.driver.arrays |= dict.fromkeys(each for each in core.known_buffers() if each.space is Space.UB)
+        address = ctypes.addressof(self.arguments)
+        self.driver.native.start(
+            core.place, self.function, address, self.queue, self.size, core.history.index, self.finished
+        )
+        if not self._advance():
+            # The threads wait for another core, or for this one's scalar unit. Hold the pipe, and let those run.
+            self.gave_way = True
+            done = Flag("the end of a vector function")
+            pipe.backlog.insert(int(pipe.resuming), Wait(done, self._waiting_operation(), 0))
+            done.waiter = pipe
+            core.header[layout.CAREFUL] = 1
+            core.launch.spawn(core, partial(self._go_on, done))
+
+    def _waiting_operation(self) -> int:
+        return Call(self.core.launch, self.core.unit, self.core.state, self.site, "").operation(
+            "wait", Pipe.V, "threads"
+        )
+
+    def _go_on(self, done: Flag) -> None:
+        while not self._advance():
+            self.core.launch.suspend(None)
+        done.send((self.pipe.done, self.pipe.finish, -1))
+
+    def _advance(self) -> bool:
+        self.driver.names.block = self.size
+        if self.driver.advance(self.core.place, self._shared_array) is not None:
+            return False
+        self._account()
+        return True
+
+    def _finished_elsewhere(self) -> Array:
+        """For each core, the time up to which flags and barriers have put its threads before these."""
+        history = self.core.history
+        knowledge = history.publish(self.pipe.done)
+        times = np.zeros(max((other.index + 1 for other in knowledge if other is not history), default=0), np.uint32)
+        for other, clock in knowledge.items():
+            if other is not history:
+                ends = reversed(self.earlier.ends.get(other, ()))
+                times[other.index] = next((time for stamp, time in ends if covers(clock, stamp)), 0)
+        return times
+
+    def _shared_array(self, call: Call, name: str, declaration: int, size: int | None) -> Buffer:
+        core = self.core
+        reply = core.header[layout.REPLY]  # The scalar unit may be in the middle of a call.
+        start = core.call(call.site, "memory.array", "UB", name, declaration, size)
+        core.reply(reply)
+        return next(
+            each for each in core.state.buffers if (each.kind, each.number, each.start) == ("array", declaration, start)
+        )
+
+    def _account(self) -> None:
+        driver, core, profiles = self.driver, self.core, self.earlier.profiles
+        places = driver.places()
+        bases: list[int] = []
+        footprints: dict[Footprint, int] = {}
+        for number, starts, ends in driver.native.footprints():
+            first, place = int(starts[0]), places[number]
+            if first >= layout.GM_START:
+                operand = Operand(Space.GM, 0, UINT8, slot=len(bases))
+                bases.append(first)
+            elif self.gave_way and (place.volatile or place.kind == "atomic"):
+                continue  # Threads and the scalar unit talk through these.
+            else:
+                operand = Operand(Space.UB, first - core.address, UINT8)
+            footprints[Footprint(operand, (len(starts),), exact_runs=(starts - first, ends - first), align=1)] = number
+        if self.is_sampled:
+            profiles[self.function] = driver.profile()
+        cycles = driver.cycles(self.queue.rows, profiles[self.function] or driver.profile())[0]
+        reads = [each for each, number in footprints.items() if places[number].kind == "load"]
+        writes = [each for each, number in footprints.items() if places[number].kind != "load"]
+        instruction = Instruction(Pipe.V, reads, writes, None, float(cycles))
+        made = {each: _access(each, places[number]) for each, number in footprints.items()}
+        Execution(core, self.site, instruction, made).start_checked(self.issued, bases)
+        self.earlier.ends[core.history].append((self.pipe.count, driver.native.time()))

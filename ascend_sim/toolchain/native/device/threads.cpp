@@ -1,0 +1,557 @@
+// Runs the threads of a block. Each runs until it ends or has to wait, and only then keeps its stack.
+//
+// Lanes do not run in lockstep. Instead they stop at warp functions, and at the ends of loop iterations. When no
+// lane of a warp can run, those that are earliest in the code go on together: they are the active ones.
+#include "threads.h"
+
+#include <sys/mman.h>
+#include <ucontext.h>
+
+#include <algorithm>
+#include <cstring>
+#include <numeric>
+#include <random>
+
+extern "C" {
+__attribute__((visibility("default"))) uint32_t ascend_sim_thread_index[3], ascend_sim_block_index[3],
+    ascend_sim_block_size[3], ascend_sim_grid_size[3];
+}
+
+namespace runtime {
+simt::Thread* thread;
+int64_t thread_alarm;
+}  // namespace runtime
+
+namespace runtime::simt {
+
+Setup setup;
+Team* team;
+int64_t progress;
+
+struct Fiber {
+  void* home[5];  // Its outermost frame never returns, so jumping here starts it afresh.
+};
+
+namespace {
+
+constexpr size_t GUARD_BYTES = 1 << 16, STACK_PITCH = THREAD_STACK_BYTES + GUARD_BYTES;
+constexpr size_t MOST_FIBERS = 65 * MOST_THREADS, GUARDED_FIBERS = 1 << 14;  // Linux limits the number of mappings.
+constexpr int64_t TICKS_PER_TURN = 1 << 16;
+constexpr int SAMPLES_BEFORE_STOPPING = 1 << 13;
+
+Range thread_stacks;
+Fiber fibers[MOST_FIBERS];
+size_t fiber_count;
+std::vector<Fiber*> idle;
+void* creator[5];
+Team* teams[CORES];
+int teams_started;
+int64_t ticks_at_entry;
+std::minstd_rand dice;
+
+void work(Fiber* own, Thread* next);
+
+Lanes bit_of(const Thread& one) { return Lanes{1} << number_of(one) % LANES; }
+Thread* lanes_of(const Warp& warp) { return team->threads + (&warp - team->warps) * LANES; }
+
+template <class Visit>
+void each(const Warp& warp, Lanes lanes, Visit visit) {
+  for (; lanes; lanes &= lanes - 1) visit(lanes_of(warp)[__builtin_ctz(lanes)]);
+}
+
+[[noreturn]] __attribute__((noipa)) void jump(void** point) { __builtin_longjmp(point, 1); }
+
+__attribute__((noipa)) void fiber_main() {
+  if (!__builtin_setjmp(fibers[fiber_count].home)) jump(creator);
+  work(team->entered, thread);
+}
+
+__attribute__((noipa)) void create_fiber() {
+  static ucontext_t entry;
+  char* stack = reinterpret_cast<char*>(thread_stacks.start) + fiber_count * STACK_PITCH;
+  size_t guard = fiber_count < GUARDED_FIBERS ? GUARD_BYTES : 0;
+  if (mprotect(stack + guard, STACK_PITCH - guard, PROT_READ | PROT_WRITE) && core) fault("threads.no_memory", 0);
+  getcontext(&entry);
+  entry.uc_stack.ss_sp = stack;
+  entry.uc_stack.ss_size = STACK_PITCH - fiber_count % 48 * 64;  // Staggered, to spread them over the CPU's cache.
+  makecontext(&entry, fiber_main, 0);
+  if (!__builtin_setjmp(creator)) setcontext(&entry);
+}
+
+Fiber* take_fiber() {
+  if (idle.empty()) {
+    create_fiber();
+    return &fibers[fiber_count++];
+  }
+  Fiber* fiber = idle.back();
+  idle.pop_back();
+  return fiber;
+}
+
+int compare(const Position& first, const Position& second) {
+  for (int one = first.depth - 1, other = second.depth - 1; one >= 0 && other >= 0; --one, --other) {
+    if (first.stack[one] != second.stack[other]) return first.stack[one] < second.stack[other] ? -1 : 1;
+  }
+  return first.depth - second.depth;
+}
+
+void show_block() {
+  int64_t number = team->row->number;
+  for (int axis = 0; axis < 3; ++axis) {
+    ascend_sim_block_index[axis] = number % setup.grid[axis];
+    number /= setup.grid[axis];
+    ascend_sim_block_size[axis] = team->task.size[axis];
+    ascend_sim_grid_size[axis] = setup.grid[axis];
+  }
+}
+
+void poison(const SharedArray& array) {
+  char* start = reinterpret_cast<char*>(BASE + ub_start() + array.start);
+  memset(start, POISON, array.end - array.start);
+  memset(start + MARKS_DISTANCE, UNWRITTEN_ON_CHIP, array.end - array.start);
+}
+
+bool begin_block() {
+  BlockQueue& queue = *team->task.queue;
+  if (queue.next == queue.count) return false;
+  team->row = &queue.rows[queue.next++];
+  team->block = setup.hybrid ? team->task.core_number : team->row->number;
+  team->alive = team->thread_count;
+  team->cursor = team->stalled_rounds = 0;
+  team->barrier = advance_time();
+  for (int number = 0; number < team->warp_count; ++number) {
+    Warp& warp = team->warps[number];
+    warp.all = warp.ready = ~Lanes{0} >> std::max(0, (number + 1) * LANES - team->thread_count);
+    warp.parked = warp.resting = warp.at_barrier = warp.step = warp.samples = warp.met = warp.has_pairs = 0;
+    warp.sampled = team->row->sampled_warps >> number & 1;
+    warp.in_step = warp.sampled || setup.uses_warps;
+  }
+  std::iota(team->order, team->order + team->warp_count, 0);
+  if (setup.shuffles) std::shuffle(team->order, team->order + team->warp_count, dice);
+  if (!setup.hybrid) std::for_each(team->arrays.begin(), team->arrays.end(), poison);
+  show_block();
+  return true;
+}
+
+void end_block() {
+  for (int number = 0; number < team->warp_count; ++number) {
+    int64_t longest = team->warps[number].longest_lane;
+    team->row->warp_steps += longest;
+    team->row->longest_thread = std::max(team->row->longest_thread, longest);
+    team->warps[number].longest_lane = 0;
+  }
+}
+
+void give_way(bool stalled) {
+  begin_at("threads.turn", nullptr, 0);
+  ascend_sim_put('i', stalled);
+  ascend_sim_send();
+}
+
+// Threads that have met know whatever any of them has heard.
+template <class ForAll>
+void pool_news(ForAll for_all) {
+  Time acquired = 0, heard = 0;
+  for_all([&](Thread& one) { acquired = std::max(acquired, one.acquired), heard = std::max(heard, one.heard); });
+  if (heard) for_all([&](Thread& one) { one.acquired = acquired, one.heard = heard; });
+}
+
+void order_lanes(Warp& warp, Lanes active) {
+  Time time = advance_time();
+  pool_news([&](auto visit) { each(warp, active, visit); });
+  if (active == warp.all) {
+    warp.met = time;
+    return;
+  }
+  if (!std::exchange(warp.has_pairs, true)) memset(warp.pairs, 0, sizeof warp.pairs);
+  Time known[LANES] = {};
+  each(warp, active, [&](Thread& one) {
+    Time* row = warp.pairs[number_of(one) % LANES];
+    for (int lane = 0; lane < LANES; ++lane) known[lane] = active >> lane & 1 ? time : std::max(known[lane], row[lane]);
+  });
+  each(warp, active, [&](Thread& one) { memcpy(warp.pairs[number_of(one) % LANES], known, sizeof known); });
+}
+
+void exchange(Warp& warp, Lanes active) {
+  Thread* lanes = lanes_of(warp);
+  uint64_t values[LANES];
+  each(warp, active, [&](Thread& one) { values[&one - lanes] = one.value; });
+  if (auto combine = lanes[__builtin_ctz(active)].combine) {
+    building = true;  // Hooks leave `combine` alone.
+    Lanes present = active;
+    for (int gap = 1; gap < LANES; gap *= 2) {
+      for (int lane = 0; lane < LANES; lane += 2 * gap) {
+        if (!(present >> (lane + gap) & 1)) continue;
+        values[lane] = present >> lane & 1 ? combine(values[lane], values[lane + gap]) : values[lane + gap];
+        present |= 1 << lane;
+      }
+    }
+    building = false;
+    each(warp, active, [&](Thread& one) { one.value = values[0]; });
+  } else {
+    each(warp, active, [&](Thread& one) {
+      bool there = active >> one.argument & 1;
+      if (!there) report("inactive lane", *one.site, one.who, one.argument);
+      one.value = there ? values[one.argument] : ~uint64_t{0};
+    });
+  }
+  order_lanes(warp, active);
+  ++team->row->warp_calls;
+}
+
+Thread* earliest(const Warp& warp, Lanes lanes) {
+  Thread* first = nullptr;
+  each(warp, lanes, [&](Thread& one) { first = first && compare(first->position, one.position) <= 0 ? first : &one; });
+  return first;
+}
+
+// Nothing that could end a wait has happened for a while, and no further block can start.
+bool is_stuck(const Thread& waiter) {
+  const BlockQueue& queue = *team->task.queue;
+  if (!setup.hybrid && queue.next < queue.count && teams_started < setup.cores) return false;
+  int patience = waiter.stop == Stop::volatile_poll ? (setup.hybrid ? 64 : 2) : 4096;
+  return waiter.stop != Stop::turn && team->stalled_rounds >= patience && team->progress_seen == progress;
+}
+
+bool release_earliest(Warp& warp) {
+  Thread* first = earliest(warp, warp.parked | warp.resting);
+  if (warp.resting & bit_of(*first)) {
+    if (!is_stuck(*first)) return false;
+    Lanes free = 0;
+    each(warp, warp.parked, [&](Thread& one) { free |= one.stop == Stop::exchange ? 0 : bit_of(one); });
+    if (!free) return false;
+    Thread* waiter = std::exchange(first, earliest(warp, free));
+    report("waits for its warp", *waiter->site, waiter->who, 0, 0, first->who);
+  }
+  Lanes active = 0;
+  each(warp, warp.parked, [&](Thread& one) { active |= compare(one.position, first->position) ? 0 : bit_of(one); });
+  if (first->stop == Stop::exchange) exchange(warp, active);
+  warp.parked &= ~active;
+  warp.ready = active;
+  ++warp.step;
+  if (warp.sampled && warp.samples > SAMPLES_BEFORE_STOPPING) {
+    warp.sampled = false;
+    warp.in_step = setup.uses_warps;
+    each(warp, warp.all, [](Thread& one) { one.sampled = false; });
+  }
+  return true;
+}
+
+// `argument` is the level of the tile that a thread waits for, and `source` the thread whose value it wants.
+bool open_barrier(Thread& first) {
+  int level = first.argument, low = number_of(first) >> level << level;
+  Warp *begin = team->warps + low / LANES, *end = std::min(begin + (1 << level) / LANES, team->warps + team->warp_count);
+  if (std::any_of(begin, end, [](Warp& warp) { return warp.ready | warp.parked | warp.resting; })) return false;
+  auto for_all = [&](auto visit) { std::for_each(begin, end, [&](Warp& warp) { each(warp, warp.at_barrier, visit); }); };
+  int arrived = 0;
+  bool same = true;
+  uint64_t yes = 0;
+  for_all([&](Thread& one) { ++arrived, yes += one.value != 0, same &= !compare(one.position, first.position); });
+  if (!same) return false;
+  for (Warp* warp = begin; warp < end; ++warp) {
+    if (Lanes ended = warp->all & ~warp->at_barrier) {
+      report("ended before barrier", *first.site, first.who, arrived, 0, lanes_of(*warp)[__builtin_ctz(ended)].who);
+      break;
+    }
+  }
+  if (first.stop == Stop::tile_barrier) {
+    uint64_t value = first.source < 0 ? yes : team->threads[low + first.source].value;
+    for_all([&](Thread& one) { one.value = value; });
+  }
+  pool_news(for_all);
+  (end - begin == team->warp_count ? team->barrier : team->tile_barriers[level][low >> level]) = advance_time();
+  std::for_each(begin, end, [](Warp& warp) { warp.ready = std::exchange(warp.at_barrier, 0), ++warp.step; });
+  ++team->row->barriers;
+  return true;
+}
+
+[[noreturn]] void report_divergence() {
+  Thread* first = nullptr;
+  int together = 0;
+  Thread* other = nullptr;
+  for (Warp* warp = team->warps; warp < team->warps + team->warp_count; ++warp) {
+    each(*warp, warp->at_barrier, [&](Thread& one) {
+      first = first ? first : &one;
+      bool same = !compare(one.position, first->position);
+      together += same;
+      other = other || same ? other : &one;
+    });
+  }
+  report("different barriers", *first->site, first->who, together, other->site->number, other->who);
+  fault("threads.stop", 0);
+}
+
+// Every warp has had its turn. Returns false when there are no more blocks.
+bool end_round() {
+  Warp *begin = team->warps, *end = begin + team->warp_count;
+  team->cursor = 0;
+  if (!team->alive) return end_block(), begin_block();
+  bool moving = std::any_of(begin, end, [](Warp& warp) { return warp.ready || (warp.parked && !warp.resting); });
+  for (Warp* warp = begin; warp < end; ++warp) {
+    if (warp->at_barrier) moving |= open_barrier(lanes_of(*warp)[__builtin_ctz(warp->at_barrier)]);
+  }
+  if (std::none_of(begin, end, [](Warp& warp) { return warp.resting; })) {
+    if (!moving) report_divergence();
+    return true;
+  }
+  bool stalled = team->progress_seen == progress;
+  team->stalled_rounds = stalled ? team->stalled_rounds + 1 : 0;
+  team->progress_seen = progress;
+  if (stalled || setup.late_count || ++team->rounds % 64 == 0) give_way(stalled || !setup.late_count);
+  std::for_each(begin, end, [](Warp& warp) { warp.ready |= std::exchange(warp.resting, 0); });
+  return true;
+}
+
+// Makes the next thread the running one. Null when all blocks have ended.
+__attribute__((always_inline)) inline Thread* next_thread() {
+  Warp* warp;
+  while (!(warp = &team->warps[team->order[team->cursor]])->ready) {
+    thread = nullptr;
+    if (warp->parked && release_earliest(*warp)) continue;
+    if (++team->cursor == team->warp_count && !end_round()) return nullptr;
+  }
+  Lanes later = setup.shuffles ? warp->ready & ~Lanes{0} << dice() % LANES : 0;
+  int lane = __builtin_ctz(later ? later : warp->ready);
+  warp->ready &= ~(Lanes{1} << lane);
+  Thread& one = lanes_of(*warp)[lane];
+  if (!one.fiber) {
+    one.who = team->block * MOST_THREADS + (&one - team->threads);
+    one.acquired = one.heard = one.polls = one.has_polled = one.open_frames = one.ticks = 0;
+    one.sampled = warp->sampled;
+  }
+  memcpy(ascend_sim_thread_index, one.index, sizeof one.index);
+  ticks_at_entry = ticks;
+  thread_alarm = warp->in_step ? 0 : ticks + TICKS_PER_TURN;
+  return thread = &one;
+}
+
+void work(Fiber* own, Thread* next) {
+  for (next = next ? next : next_thread(); next && !next->fiber; next = next_thread()) {
+    next->fiber = own;
+    team->task.run(team->task.arguments);
+    if (unsettled) settle();
+    next->fiber = nullptr;
+    Warp& warp = warp_of(*next);
+    warp.longest_lane = std::max(warp.longest_lane, next->ticks + ticks - ticks_at_entry);
+    --team->alive;
+    ++progress;
+  }
+  idle.push_back(own);
+  if (next) jump(next->point);
+  yield(0);
+}
+
+__attribute__((noipa)) void switch_thread() {
+  if (next_thread()->fiber) jump(thread->point);
+  jump((team->entered = take_fiber())->home);
+}
+
+// Leave the running thread, in one of its warp's sets of waiting lanes.
+__attribute__((noipa)) void suspend(Lanes Warp::*set) {
+  if (unsettled) settle();
+  warp_of(*thread).*set |= bit_of(*thread);
+  thread->ticks += ticks - ticks_at_entry;
+  if (!__builtin_setjmp(thread->point)) switch_thread();
+}
+
+Thread& stop_at(Stop why, void* frame, Site* site) {
+  thread->stop = why;
+  thread->site = site;
+  thread->position.depth = walk(frame, thread->position.stack, std::size(thread->position.stack));
+  return *thread;
+}
+
+// The caller is a function that only threads may call.
+Site& call_site(void* frame, int64_t detail = -1) {
+  if (!thread) fault("threads.outside", 0);
+  Site& site = site_at(frame, THREAD_CALL);
+  if (thread->sampled) sample(*thread, site, detail);
+  return site;
+}
+
+// A jump back within one function ends an iteration. Returns the block that it came from, or 0.
+uintptr_t end_of_iteration(uintptr_t* link) {
+  auto frame = reinterpret_cast<uintptr_t*>(link[0]);
+  int32_t& open = thread->open_frames;
+  while (open && thread->frames[open - 1].frame < frame) --open;
+  if (open && thread->frames[open - 1].frame == frame) {
+    auto before = std::exchange(thread->frames[open - 1], {frame, frame[1], link[1]});
+    return before.caller == frame[1] && before.block >= link[1] ? before.block : 0;
+  }
+  if (open < int(std::size(thread->frames))) thread->frames[open++] = {frame, frame[1], link[1]};
+  return 0;
+}
+
+}  // namespace
+
+void rest(Stop why, void* frame, Site* site) {
+  stop_at(why, frame, site);
+  suspend(&Warp::resting);
+}
+
+void maybe_switch(Site& site, void* frame) {
+  if (site.late) return rest(Stop::turn, frame, &site);
+  if (dice() % 4) return;
+  if (unsettled) settle();
+  if (dice() % 256 == 0 && !setup.hybrid) give_way(false);
+  team->cursor = dice() % team->warp_count;
+  suspend(&Warp::ready);
+}
+
+}  // namespace runtime::simt
+
+using namespace runtime;
+using namespace runtime::simt;
+
+void runtime::thread_step(void* frame) {
+  if (building) return;
+  if (!warp_of(*thread).in_step) return rest(Stop::turn, frame, nullptr);
+  if (uintptr_t from = end_of_iteration(static_cast<uintptr_t*>(frame))) {
+    bool tired = ++thread->laps % (TICKS_PER_TURN / 4) == 0;
+    if (tired) rest(Stop::turn, frame, nullptr);
+    stop_at(Stop::loop, frame, nullptr).position.stack[0] = from - module.start;
+    suspend(&Warp::parked);
+  }
+  if (thread->sampled) sample(*thread, site_at(frame, THREAD_STEP), 0);
+}
+
+// What the headers call.
+
+ASCEND_SIM_EXPORT uint64_t ascend_sim_exchange(uint64_t value, int source_lane, ascend_sim::Combine combine) {
+  void* frame = __builtin_frame_address(0);
+  Thread& me = stop_at(Stop::exchange, frame, &call_site(frame, combine ? -1 : source_lane));
+  me.value = value;
+  me.argument = source_lane;
+  me.combine = combine;
+  suspend(&Warp::parked);
+  return me.value;
+}
+
+ASCEND_SIM_EXPORT uint64_t ascend_sim_barrier(int tile_size, uint64_t value, int source) {
+  void* frame = __builtin_frame_address(0);
+  Thread& me = stop_at(tile_size ? Stop::tile_barrier : Stop::barrier, frame, &call_site(frame));
+  me.argument = __builtin_ctz(tile_size ? tile_size : MOST_THREADS);
+  me.value = value;
+  me.source = source;
+  suspend(&Warp::at_barrier);
+  return me.value;
+}
+
+// Lanes pass a fence together, so that the one that then sets a flag speaks for them all.
+ASCEND_SIM_EXPORT void ascend_sim_fence(bool whole_device) {
+  void* frame = __builtin_frame_address(0);
+  Site& site = call_site(frame);
+  note_fence(stop_at(Stop::fence, frame, &site), whole_device);
+  suspend(&Warp::parked);
+  advance_time();
+}
+
+ASCEND_SIM_EXPORT void ascend_sim_thread_access(const volatile void* pointer, size_t size, bool reads, bool writes,
+                                                bool atomic) {
+  if (!thread) fault("threads.outside", 0);
+  auto address = reinterpret_cast<uintptr_t>(pointer);
+  if (address - BASE >= GM_END) fault(stacks.holds(address) ? "threads.local" : "fault.address", address);
+  int kind = THREAD_ALIGNED | (atomic ? THREAD_ATOMIC : VOLATILE) | writes * WRITE | (reads && writes) * THREAD_USES_OLD;
+  thread_access(address - BASE, size, kind, __builtin_frame_address(0));
+}
+
+ASCEND_SIM_EXPORT int ascend_sim_thread_number() { return thread ? number_of(*thread) : -1; }
+ASCEND_SIM_EXPORT bool ascend_sim_is_local(uintptr_t address) { return stacks.holds(address); }
+
+ASCEND_SIM_EXPORT int64_t ascend_sim_thread_ticks(int64_t more) {
+  ticks += more;
+  return thread ? thread->ticks + ticks - ticks_at_entry : ticks;
+}
+
+ASCEND_SIM_EXPORT void ascend_sim_enter_function(int64_t bound) {
+  if (!thread) fault("threads.outside", 1);
+  if (team->thread_count > bound) fault("threads.bound", bound);
+}
+
+// Where a thread's `__ubuf__` variable is, or -1 if Python has to say.
+ASCEND_SIM_EXPORT int64_t ascend_sim_shared_array(int64_t declaration, int64_t bytes) {
+  if (!thread) return -1;
+  for (const SharedArray& array : team->arrays) {
+    if (array.declaration == declaration && array.declared_bytes == bytes) return array.start;
+  }
+  return -1;
+}
+
+// What Python calls.
+
+ASCEND_SIM_EXPORT void ascend_sim_threads_add_array(const SharedArray* array) {
+  team->arrays.push_back(*array);
+  if (!setup.hybrid) poison(*array);
+}
+
+ASCEND_SIM_EXPORT bool ascend_sim_threads_open(const Setup* given) {
+  if (!thread_stacks.size) {
+    size_t bytes = MOST_FIBERS * STACK_PITCH;
+    void* area = mmap(nullptr, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (area == MAP_FAILED) return false;
+    thread_stacks = {reinterpret_cast<uintptr_t>(area), bytes};
+  }
+  setup = *given;
+  dice.seed(setup.seed);
+  teams_started = 0;
+  idle.clear();
+  for (size_t number = fiber_count; number--;) idle.push_back(&fibers[number]);
+  clear_log();
+  open_shadows();
+  return true;
+}
+
+ASCEND_SIM_EXPORT void ascend_sim_threads_close() {
+  if (unsettled) settle();
+  close_shadows();
+  for (Team*& one : teams) {
+    if (one) release(one->ub);
+    delete std::exchange(one, nullptr);
+  }
+}
+
+ASCEND_SIM_EXPORT void ascend_sim_threads_start(int place, const Task* task) {
+  team = teams[place] = teams[place] ? teams[place] : new Team();
+  ++teams_started;
+  team->task = *task;
+  team->core = {setup.mailbox, {}, nullptr, nullptr, place};
+  team->thread_count = task->size[0] * task->size[1] * task->size[2];
+  team->warp_count = (team->thread_count + LANES - 1) / LANES;
+  team->ub.start = ub_start();
+  team->ub.bytes = SPACE_BYTES;
+  team->ub.on_chip = true;
+  team->arrays.clear();
+  team->footprints.clear();
+  team->running = nullptr;
+  uint32_t x = 0, y = 0, z = 0;
+  for (Thread* one = team->threads; one < team->threads + team->thread_count; ++one) {
+    one->index[0] = x, one->index[1] = y, one->index[2] = z;
+    if (++x == task->size[0] && (x = 0, ++y == task->size[1])) y = 0, ++z;
+  }
+  begin_block();
+  team->entered = take_fiber();
+  memcpy(team->core.resume_point, team->entered->home, sizeof team->entered->home);
+  forget_ranges();
+}
+
+// As `ascend_sim_resume`. The mailbox then says which thread has stopped, in place of the block and sub-block.
+ASCEND_SIM_EXPORT int ascend_sim_threads_resume(int place) {
+  if (std::exchange(team, teams[place]) != teams[place]) forget_ranges();
+  show_block();
+  if ((thread = team->running)) memcpy(ascend_sim_thread_index, thread->index, sizeof thread->index);
+  thread_alarm = team->alarm;
+  ticks_at_entry = team->ticks_at_entry;
+  setup.mailbox[TICKS] = team->ticks;
+  setup.mailbox[BLOCK] = team->row->number;
+  setup.mailbox[BLOCKS] = setup.grid[0] * setup.grid[1] * setup.grid[2];
+  Range core_stacks = std::exchange(stacks, thread_stacks);
+  int end = resume(team->core);
+  stacks = core_stacks;
+  team->alarm = thread_alarm, team->ticks = ticks, team->ticks_at_entry = ticks_at_entry;
+  setup.mailbox[BLOCK] = team->block;
+  setup.mailbox[SUB_BLOCK] = thread ? number_of(*thread) : -1;
+  team->running = std::exchange(thread, nullptr);
+  return end;
+}
+
+ASCEND_SIM_EXPORT int64_t ascend_sim_threads_time() { return advance_time(); }
