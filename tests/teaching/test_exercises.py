@@ -1,0 +1,181 @@
+import json
+import pickle
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from ascend_sim.runs import Run
+from ascend_sim.teaching import answers, notebook, progress
+from ascend_sim.teaching.exercises import BLANK, Exercise, ExerciseError, catalogue, differences, edited, grade
+from ascend_sim.teaching.exercises.editions import public_edition
+from ascend_sim.teaching.exercises.running import run_answer
+
+KERNEL = """
+#include "kernel_operator.h"
+using namespace AscendC;
+__global__ __vector__ void twice(__gm__ float* in, __gm__ float* out, uint32_t n) {
+    uint32_t share = n / GetBlockNum(), offset = GetBlockIdx() * share;
+    GlobalTensor<float> from, to;
+    from.SetGlobalBuffer(in + offset);
+    to.SetGlobalBuffer(out + offset);
+    LocalTensor<float> tile(TPosition::VECCALC, 0, 1024);
+    InitSocState();
+    DataCopy(tile, from, share);
+    PipeBarrier<PIPE_ALL>();
+    Add(tile, tile, tile, share);
+    PipeBarrier<PIPE_ALL>();
+    DataCopy(to, tile, share);  // store
+    PipeBarrier<PIPE_ALL>();
+}
+"""
+LAUNCHER = "void launch(float* x, float* z, uint32_t n, void* stream) { twice<<<4, 0, stream>>>(x, z, n); }"
+TWICE = Exercise(
+    title="Twice",
+    statement="Double it.",
+    signature="__global__ __vector__ void twice(__gm__ float* x, __gm__ float* z, uint32_t n)",
+    chips=["dav-2201"],
+    blocks=4,
+    shapes=[{"n": 256}],
+    hidden=[{"n": 512}],
+    inputs=lambda rng, n: {"x": rng.standard_normal(n, np.float32)},
+    reference=lambda x: {"z": 2 * x},
+    starter=BLANK,
+    solution=KERNEL,
+)
+LAUNCHED = replace(TWICE, signature="void launch(float* x, float* z, uint32_t n, aclrtStream stream)")
+ONE_CORE_SKIPS = {"    Add(": "    if (GetBlockIdx() != 2) Add("}
+
+
+@pytest.mark.parametrize(("exercise", "host"), [(TWICE, ""), (LAUNCHED, LAUNCHER)], ids=["kernel", "launcher"])
+def test_feedback_names_the_shape_the_share_and_the_line(exercise, host, marked):
+    assert grade(KERNEL + host, exercise, 0).passed
+    result = grade(edited(KERNEL, ONE_CORE_SKIPS) + host, exercise, 0)
+    (difference,) = result.shown.differences
+    assert marked(difference) == {"store"}
+    assert difference.why == "they are elements 128 to 191; all lie in the share of core 2; they equal `x`"
+    assert "With n = 256 on dav-2201" in str(result)
+    assert result.score == 0
+
+
+def test_a_grade_depends_on_its_arguments_alone():
+    first, again, other = (str(grade(edited(KERNEL, ONE_CORE_SKIPS), TWICE, seed)) for seed in (1, 1, 2))
+    assert first == again != other
+
+
+def test_fitting_the_public_shape_earns_its_part_only():
+    assert grade(edited(KERNEL, {"n / GetBlockNum()": "64"}), TWICE, 0).score == 0.5
+
+
+def test_a_race_costs_safety_and_in_other_orders_results_too():
+    racy = edited(KERNEL, {"from, share);\n    PipeBarrier<PIPE_ALL>();": "from, share);"})
+    assert grade(racy, TWICE, 0).score == 0.6
+    assert grade(racy, replace(TWICE, orders=3), 0).score < 0.6
+
+
+def test_a_warning_costs_safety():
+    flags = "SetFlag<HardEvent::V_MTE3>(7); WaitFlag<HardEvent::V_MTE3>(7); Add("
+    result = grade(edited(KERNEL, {"Add(": flags}), TWICE, 0)
+    assert "warning[flag-misuse]" in str(result)
+    assert result.score == 0.6
+
+
+def test_rules_read_code_and_not_comments():
+    assert grade(KERNEL + "// Muls", replace(TWICE, forbids=["Muls"], requires=["Add"]), 0).passed
+    for rule in ({"forbids": ["Add"]}, {"requires": ["Muls"]}):
+        result = grade(KERNEL + "// Muls", replace(TWICE, **rule), 0)
+        assert (result.score, result.passed) == (0, False)
+        assert "error[rule]" in str(result)
+
+
+@pytest.mark.parametrize(
+    ("exercise", "source", "says"),
+    [
+        (TWICE, KERNEL + "oops", "error[compile]"),
+        (TWICE, edited(KERNEL, {", uint32_t n) {": ") { uint32_t n = 256;"}), "cannot be called as"),
+        (TWICE, edited(KERNEL, {"// store": "DataCopy(from, tile, share);"}), "`x` is an input"),
+        (replace(TWICE, timeout=0.3), edited(KERNEL, {"// store": "while (n) {}"}), "error[limit]"),
+        (LAUNCHED, KERNEL, "cannot be called as"),
+        (LAUNCHED, "#include <stdlib.h>\nvoid launch(float*, float*, int, void*) { exit(0); }", "ended inside"),
+    ],
+    ids=["syntax", "parameters", "clobber", "endless", "no-launcher", "exit"],
+)
+def test_a_broken_answer_is_told_why(exercise, source, says):
+    result = grade(source, exercise, 0)
+    assert says in str(result)
+    assert result.score == 0
+
+
+def test_a_runner_gets_plain_data_without_the_expected_results():
+    def runner(job):
+        sent = pickle.dumps(job)
+        for trial in job.trials:
+            assert trial.arguments["x"].tobytes() in sent
+            assert (2 * trial.arguments["x"]).tobytes() not in sent
+        return run_answer(pickle.loads(sent))
+
+    assert grade(KERNEL, TWICE, 0, runner).passed
+
+
+EXPECTED = np.random.default_rng(0).standard_normal((32, 32)).astype(np.float32)
+
+
+def changed(place, values):
+    got = EXPECTED.copy()
+    got[place] = values
+    return got
+
+
+@pytest.mark.parametrize(
+    ("got", "pattern"),
+    [
+        (EXPECTED.T, "the result is transposed"),
+        (changed(np.s_[16:, :16], EXPECTED[16:, :16].T), "each 16×16 tile is transposed"),
+        (changed(np.s_[:, 30:], 0), "columns 30 to 31; they are all zero"),
+        (changed(np.s_[4:8], EXPECTED[:4]), "rows 4 to 7; they are right values in the wrong places"),
+        (changed(np.s_[31, 24:], np.int32(-1).view(np.float32)), "tail, from element 1016 on; they were never written"),
+        (EXPECTED.astype(np.float16).astype(np.float32), "rounding"),
+    ],
+)
+def test_patterns_of_wrong_elements(got, pattern):
+    bad = differences.mismatches(got, EXPECTED, 0, 0)
+    assert pattern in differences.describe("z", got, EXPECTED, bad, {}, Run("dav-2201", [], [])).why
+
+
+def test_wide_integers_are_compared_exactly():
+    assert differences.mismatches(np.array([2**60 + 1]), np.array([2**60]), 0, 0).all()
+
+
+def test_the_public_edition_grades_like_the_private_one_and_holds_no_secret(tmp_path):
+    path = Path(__file__).parents[2] / "grading/exercises/squared_error.py"
+    (tmp_path / path.name).write_text(text := public_edition(path), encoding="utf-8")
+    private, public = catalogue.load(path), catalogue.load(tmp_path / path.name)
+    assert not [secret for secret in ("DataCopy", "in place", str(private.hidden[1]["n"])) if secret in text]
+    assert public.brief == private.brief
+    assert grade(private.solution_code, public, 0).passed
+    assert "over the budget" in str(grade(private.code_of(private.wrong[2]), public, 0))
+
+
+def test_progress_is_kept_only_in_a_learners_copy_and_never_falls(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    progress.record("relu", 1.0)
+    assert not list(tmp_path.iterdir())
+    (tmp_path / ".ascend-sim").mkdir()
+    (tmp_path / ".ascend-sim/manifest.json").write_text(json.dumps({}))
+    (tmp_path / ".ascend-sim/progress.json").write_text("{damaged")
+    for score in (0.6, 0.2):
+        progress.record("relu", score)
+    assert progress.read() == {"relu": 0.6}
+
+
+def test_feedback_keeps_a_learners_text_as_text(monkeypatch):
+    monkeypatch.setitem(answers.cells, "relu_pointers", "<img src=x>")
+    html = notebook.check("relu_pointers")._repr_html_()
+    assert "&lt;img src=x&gt;" in html
+    assert "<img" not in html
+
+
+def test_an_unknown_exercise_is_named():
+    with pytest.raises(ExerciseError, match="`nothing`"):
+        notebook.check("nothing")
