@@ -57,7 +57,13 @@ def transpose() -> Case:
     return Case(lambda out: compiled[(32, 32), (32, 8)](x, out, 1024), x.T.copy)
 
 
-WORKLOADS = {make.__name__: make for make in (add, gather, transpose)}
+def matmul() -> Case:
+    a, b = (normal(1024, 1024).astype(np.float16) for _ in range(2))
+    compiled = kernel("matmul")
+    return Case(lambda out: compiled[32](a, b, out, len(a)), lambda: a.astype(np.float32) @ b.astype(np.float32), 1e-3)
+
+
+WORKLOADS = {make.__name__: make for make in (add, matmul, gather, transpose)}
 
 
 def cpu_seconds() -> float:

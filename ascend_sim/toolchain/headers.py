@@ -32,6 +32,7 @@ DEVICE_HEADERS = """
     simt_api/asc_bf16.h
     simt_api/asc_fp8.h
     simt_api/cooperative_groups.h
+    tensor_api/tensor.h
 
     debug/asc_printf.h
     utils/debug/asc_assert.h

@@ -85,7 +85,9 @@ def move(
     else:
         cost = costs.local_copy(dst.byte_count, path.bytes_per_cycle)
     combine = atomics.combiner(call, dst.operand) if in_gm is dst else None
-    return Instruction(path.pipe, [src], [dst], compute, *cost, spread or compute, spread is not None, combine)
+    return Instruction(
+        path.pipe, [src], [dst], compute, *cost, spread or compute, makes_junk=spread is not None, combine=combine
+    )
 
 
 def _check_overlap(call: Call, dst: Footprint, src: Footprint) -> None:

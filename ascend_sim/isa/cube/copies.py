@@ -60,13 +60,20 @@ def copy_pointers(call: Call, dst: Operand | int, src: Operand, amount: int | Fi
     if isinstance(amount, int):
         length = rounded_down(call, amount, f"the {amount}", src, f"make the size a multiple of {BLOCK_BYTES}")
         if target is Space.BIAS:
-            return to_bias(call, dst.viewed_as(src.type), src, 1, length, 0, 0)
+            return to_bias(call, dst, src, 1, length, 0, 0)
         return copy_bursts(call, dst, src, Bursts(1, length))
     if target in (Space.BIAS, Space.FIXBUF):
         return copy_to_table(call, dst, src, amount)
     call.require_range("n_burst", amount.blockCount, 0, MOST_BURSTS)
     bursts = in_blocks(amount.blockCount, amount.blockLen, amount.srcStride, amount.dstStride)
     return copy_bursts(call, dst, src, bursts)
+
+
+@declares("cube.to_bias_table")
+def to_bias_table(call: Call, address: int, src: Operand, convert: int, params: Fields) -> Steps:
+    if src.type.size == 2 and not convert:
+        raise call.not_implemented("a 16-bit bias that is not converted to `float`")
+    return copy_pointers(call, address, src, params, "L1 BIAS")
 
 
 @declares("cube.copy_strided")

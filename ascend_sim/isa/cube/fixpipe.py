@@ -13,7 +13,7 @@ from ascend_sim.instructions import Array, Footprint, Instruction, Operand
 from ascend_sim.isa.copy import atomics
 from ascend_sim.isa.cube import quantise, unit_flags
 from ascend_sim.isa.cube.support import NEW, OLD, beside, require_multiple, transfer_cost
-from ascend_sim.machine.calls import Call, Steps, declares
+from ascend_sim.machine.calls import Call, Step, Steps, declares
 from ascend_sim.machine.layout import SPACE_BYTES
 from ascend_sim.numbers.types import FLOAT, UINT64
 
@@ -46,11 +46,11 @@ class Output:
 
 
 @declares("cube.fixpipe")
-def fixpipe(call: Call, dst: Operand, src: Operand, per_column: Operand | None, output: Output) -> Steps:
+def fixpipe(call: Call, dst: Operand, src: Operand, per_column: Operand | None, output: Output) -> list[Step]:
     dst, src = call.place(dst, Space.GM, Space.L1, Space.UB), call.place(src, Space.L0C)
     _check(call, dst, output)
     if not output.m * output.n * output.matrices:
-        return None
+        return []
     if output.layout == "NZ":
         output = replace(output, n=padded(output.n, SIDE // 2 if output.channel_split else SIDE))
     m, n = output.m, output.n

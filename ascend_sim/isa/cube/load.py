@@ -5,7 +5,7 @@ from typing import Any
 from ascend_sim.chips import Space
 from ascend_sim.chips.layouts import FRACTAL_BYTES, SIDE, c0_of
 from ascend_sim.chips.parts import BLOCK_BYTES
-from ascend_sim.instructions import Array, Footprint, Instruction, Operand
+from ascend_sim.instructions import Array, Fields, Footprint, Instruction, Operand
 from ascend_sim.isa.cube.support import (
     NEW,
     OLD,
@@ -107,6 +107,15 @@ def load_squares(call: Call, dst: Operand, src: Operand, params: Any, in_fractal
         return x.reshape(-1, each * SIDE, each * SIDE).swapaxes(1, 2).reshape(x.shape)
 
     return by_values(move(call, target, source, transpose, by_squares=True))
+
+
+@declares("cube.load_squares_by_chip")
+def load_squares_by_chip(call: Call, dst: Operand, src: Operand, *arguments: int) -> Steps:
+    """In the C API, the last two arguments mean different things on the two chips."""
+    newer = call.chip.arch == NEW
+    last = ("dstFracGap", "srcFracGap") if newer else ("addrMode", "dstFracGap")
+    named = dict(zip(("startIndex", "repeatTimes", "srcStride", "dstGap", *last), arguments, strict=True))
+    return load_squares(call, dst, src, Fields.of(**{"addrMode": 0} | named), newer)
 
 
 def scales_of(matrix: Operand) -> Operand:

@@ -9,7 +9,7 @@ import numpy as np
 
 from ascend_sim.chips import Pipe, Space
 from ascend_sim.chips.layouts import FRACTAL_BYTES, SIDE, c0_of, count, layout_in, padded, zz
-from ascend_sim.instructions import Array, Footprint, Instruction, Operand
+from ascend_sim.instructions import Array, Fields, Footprint, Instruction, Operand
 from ascend_sim.isa.cube import unit_flags
 from ascend_sim.isa.cube.load import indices_of, scales_of
 from ascend_sim.isa.cube.support import (
@@ -79,6 +79,15 @@ def mmad_variant(call: Call, dst: Operand, a: Operand, b: Operand, bias: Operand
     return mmad(call, dst, a, b, bias, params, call.name.rpartition("_")[2])
 
 
+@declares("cube.mmad_pointers")
+def mmad_pointers(call: Call, dst: Operand, a: Operand, b: Operand, params: Fields, option: bool, form: str) -> Steps:
+    """In the C API, one argument is `kDirectionAlign` on dav-2201 and `disableGemv` on dav-3510."""
+    name = "disableGemv" if call.chip.arch == NEW else "kDirectionAlign"
+    if form == "s4":
+        a, b, form = a.viewed_as(INT4), b.viewed_as(INT4), "dense"
+    return mmad(call, dst, a, b, None, Fields.of(**dict(params.items) | {name: option}), form)
+
+
 @declares("cube.mmad")
 def mmad(
     call: Call, dst: Operand, a: Operand, b: Operand, bias: Operand | None, params: Any, form: str = "dense"
@@ -96,7 +105,9 @@ def mmad(
 
     gemv = m == 1 and not (params.disableGemv and call.chip.arch == NEW)
     left, right = _factors(call, a, b, params, form, gemv=gemv)
-    fractals = in_layout(dst, layout_in(call.chip, Space.L0C, m, n, 32), align=RESULT_ALIGNMENT)
+    fractals = in_layout(
+        dst, layout_in(call.chip, Space.L0C, m, n, 32), align=RESULT_ALIGNMENT if dst.is_tensor else None
+    )
     strips, rows = count(n, SIDE), 1 if gemv else padded(m, SIDE)
     result = replace(fractals, shape=(strips, rows, SIDE), strides=(fractals.strides[2], SIDE * 4, 4))
     start = _start(call, result, bias, params)

@@ -7,6 +7,7 @@ import numpy as np
 
 from ascend_sim.instructions import Array
 from ascend_sim.isa.cube.support import NEW, OLD, require_listed
+from ascend_sim.isa.vector.support import saturation
 from ascend_sim.machine.calls import Call
 from ascend_sim.numbers.rounding import RoundMode, convert
 from ascend_sim.numbers.types import BFLOAT16, FLOAT, FP8_E4M3FN, HALF, HIFLOAT8, INT8, INT32, UINT8, NumberType
@@ -62,7 +63,7 @@ def converter(call: Call, name: str, source: NumberType, target: NumberType, *, 
             help=fix if better != "NoQuant" or source is target else "no mode converts between these types",
         )
     shifts = call.chip.arch == OLD and source is INT32
-    saturate = not call.get("keeps_overflow")
+    overflow = saturation(call)
 
     def finish(values: Array, parameters: Array) -> Array:
         if mode.scales:
@@ -71,7 +72,10 @@ def converter(call: Call, name: str, source: NumberType, target: NumberType, *, 
             values = np.maximum(values, 0)
         if target in (INT8, UINT8):
             return _to_bytes(values, parameters).view(target.storage)
-        return values if target.size == 4 else convert(values, FLOAT, target, mode.rounding, saturate=saturate)
+        if target.size == 4:
+            return values
+        keep_nan = overflow.keep_nan and target.size == 1
+        return convert(values, FLOAT, target, mode.rounding, saturate=overflow.floats, keep_nan=keep_nan)
 
     return finish
 

@@ -48,6 +48,15 @@ def on_chip(call: Call, *arguments: Any) -> Steps:
     return DECLARATIONS[name](call, *rest)
 
 
+@declares("cube.into")
+def into(call: Call, dst: Operand, *arguments: Any) -> Steps:
+    """A C function, whose name gives the memory of `dst`. Then come the declaration's name and its chip, if only one."""
+    *rest, space, name, arch = arguments
+    if arch in CHIPS:
+        call.require_chip(arch, f"this form of {call.site.api}")
+    return DECLARATIONS[name](call, call.place(dst, Space[space]), *rest)
+
+
 def require_listed(call: Call, what: str, choice: object, listed: Mapping[str, Collection[object]], fix: str) -> None:
     """Insist that the chip supports `choice`, and name the other chip if that one does."""
     if choice in listed[call.chip.arch]:

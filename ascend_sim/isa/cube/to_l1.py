@@ -76,6 +76,7 @@ def _from_params(call: Call, size: int, params: Any, matrices: int, matrix_strid
     )  # fmt: skip
 
 
+@declares("cube.nd2nz")
 @copies("nd2nz", (Space.GM, Space.L1), (Space.UB, Space.L1))
 def nd2nz(call: Call, dst: Operand, src: Operand, params: Any, small_c0: bool = False) -> Instruction:
     """`params` is an `Nd2NzParams`."""
@@ -112,6 +113,12 @@ def cut_by_register(
     row, strip, matrix = (each * BLOCK_BYTES for each in blocks)
     strides = (src.type.size, pitch) if column_major else (pitch, src.type.size)
     return cut(call, dst, src, Cut(rows, columns, strides, strip, row, matrices, matrix_stride, matrix, small_c0))
+
+
+@declares("cube.fill_words")
+def fill_words(call: Call, dst: Operand, params: Any, space: str) -> Steps:
+    """In the C API, an integer is a pattern of 32 bits."""
+    return fill(call, call.place(dst, Space[space]).viewed_as(UINT32), params)
 
 
 @declares("cube.fill")

@@ -32,7 +32,10 @@
 #include "basic/copy.h"
 
 #include "basic/cube.h"
+#include "basic/cube_convolution.h"
 #include "basic/cube_fixpipe.h"
+#include "c_api/cube.h"
+#include "tensor_api/later_spelling.h"
 
 #include "basic/cross_core.h"
 
