@@ -3,6 +3,7 @@
 Each row of that matrix is one position of the filter; its columns run over C1, the filter's rows and columns, and C0.
 """
 
+import math
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -105,7 +106,7 @@ def unfold(call: Call, dst: Operand, src: Operand, params: Any, image: FeatureMa
         move(call, in_layout(dst, layout), source),
         compute=lambda values: arrange(np.where(inside, values, filler), filler),
         spread=lambda marks: arrange(np.where(exists, marks, np.uint8(UNWRITTEN_ON_CHIP)), UNWRITTEN_ON_CHIP),
-        makes_junk=not exists.all() or exists.size < np.prod(layout.shape),
+        makes_junk=not exists.all() or exists.size < math.prod(layout.shape),
     )
 
 

@@ -50,7 +50,7 @@ def on_chip(call: Call, *arguments: Any) -> Steps:
 
 @declares("cube.into")
 def into(call: Call, dst: Operand, *arguments: Any) -> Steps:
-    """A C function, whose name gives the memory of `dst`. Then come the declaration's name and its chip, if only one."""
+    """A C function, whose name gives the memory of `dst`. It ends with a declaration's name and chip."""
     *rest, space, name, arch = arguments
     if arch in CHIPS:
         call.require_chip(arch, f"this form of {call.site.api}")

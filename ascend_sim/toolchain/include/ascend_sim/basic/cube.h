@@ -5,6 +5,8 @@
 
 namespace AscendC {
 
+constexpr int32_t BLOCK_CUBE = 16;
+
 struct Dn2NzParams {
   uint16_t dnNum, nValue;
   uint32_t dValue;

@@ -36,7 +36,7 @@ template <class T = uint16_t>
 using layout_trait_default = earlier::LayoutTraitDefault<T>;
 template <class T, class C0>
 using layout_trait = earlier::LayoutTrait<T, C0>;
-template <class Pattern, class Trait = AscendC::Std::Int<Pattern::c0>>
+template <class Pattern, class Trait = ascend_sim::Int<Pattern::c0>>
 using frame_layout_format = earlier::FrameLayoutFormat<Pattern, Trait>;
 template <class T>
 using get_layout_pattern = earlier::GetLayoutPattern<T>;

@@ -8,6 +8,9 @@
 
 namespace ascend_sim {
 
+template <size_t number>
+using Int = std::integral_constant<size_t, number>;
+
 template <class... Items>
 struct Tuple {
   static constexpr size_t size = 0;
@@ -27,7 +30,11 @@ struct Tuple<First, Rest...> {
     if constexpr (index == 0) return first;
     else return rest.template get<index - 1>();
   }
-  ASCEND_SIM_API void put_items() const { put(first), rest.put_items(); }
+  ASCEND_SIM_API void put_items() const {
+    if constexpr (std::is_convertible_v<First, int64_t>) ascend_sim_put('i', first);
+    else first.ascend_sim_record();
+    rest.put_items();
+  }
   ASCEND_SIM_API void ascend_sim_record() const { ascend_sim_put('l', size), put_items(); }
 };
 
@@ -138,12 +145,6 @@ struct std::tuple_element<index, ascend_sim::Tuple<Items...>> : std::tuple_eleme
 
 namespace AscendC::Std {
 
-template <size_t number>
-struct Int {
-  static constexpr size_t value = number;
-  ASCEND_SIM_API constexpr operator int64_t() const { return number; }
-  ASCEND_SIM_API void ascend_sim_record() const { ascend_sim_put('i', number); }
-};
 struct ignore_t {
   static constexpr const char* name = "";
 };
@@ -156,16 +157,16 @@ ASCEND_SIM_API constexpr const auto& get(const ascend_sim::Tuple<Items...>& item
 
 namespace AscendC::Te {
 
-using _0 = Std::Int<0>;
-using _1 = Std::Int<1>;
-using _2 = Std::Int<2>;
-using _4 = Std::Int<4>;
-using _8 = Std::Int<8>;
-using _16 = Std::Int<16>;
-using _32 = Std::Int<32>;
-using _64 = Std::Int<64>;
-using _128 = Std::Int<128>;
-using _256 = Std::Int<256>;
+using _0 = ascend_sim::Int<0>;
+using _1 = ascend_sim::Int<1>;
+using _2 = ascend_sim::Int<2>;
+using _4 = ascend_sim::Int<4>;
+using _8 = ascend_sim::Int<8>;
+using _16 = ascend_sim::Int<16>;
+using _32 = ascend_sim::Int<32>;
+using _64 = ascend_sim::Int<64>;
+using _128 = ascend_sim::Int<128>;
+using _256 = ascend_sim::Int<256>;
 
 #define ASCEND_SIM_TUPLE(Name)                                                  \
   template <class... Items>                                                     \
@@ -313,7 +314,7 @@ struct LayoutTrait {
   static constexpr C0 C0_ELEMENT{};
 };
 template <class T = uint16_t>
-using LayoutTraitDefault = LayoutTrait<T, Std::Int<std::is_same_v<T, fp8_e8m0_t> ? 2 : 256 / ascend_sim::bits_of<T>>>;
+using LayoutTraitDefault = LayoutTrait<T, ascend_sim::Int<std::is_same_v<T, fp8_e8m0_t> ? 2 : 256 / ascend_sim::bits_of<T>>>;
 
 // C0 from a trait, a constant or an element type.
 template <class Trait, class = void>
@@ -343,7 +344,7 @@ ASCEND_SIM_API constexpr auto MakeFrameLayout(int64_t batch, int64_t rows, int64
   return MakeFrameLayout<Pattern, ascend_sim_c0<Trait>>(batch, rows, columns);
 }
 
-template <class Pattern, class Trait = Std::Int<Pattern::c0>>
+template <class Pattern, class Trait = ascend_sim::Int<Pattern::c0>>
 struct FrameLayoutFormat {
   template <class... Lengths>
   ASCEND_SIM_API constexpr auto operator()(Lengths... lengths) const { return MakeFrameLayout<Pattern, Trait>(lengths...); }
