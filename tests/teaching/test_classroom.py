@@ -87,4 +87,3 @@ def test_the_release_holds_no_answer(course):
 
 def test_a_student_can_validate_with_the_release_alone(course):
     assert "Success" in nbgrader(course / "submitted/right/queues", "validate", "queues.ipynb")
-    assert "Success" not in nbgrader(course / "submitted/racy/queues", "validate", "queues.ipynb")

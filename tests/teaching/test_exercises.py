@@ -107,6 +107,67 @@ def test_a_broken_answer_is_told_why(exercise, source, says):
     assert result.score == 0
 
 
+SIMT = """
+#include "simt_api/asc_simt.h"
+__global__ void twice(float* x, float* z, uint32_t n) {
+    uint32_t i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < n) z[i] = 2 * x[i];
+}
+"""
+CUBE = """
+#include "kernel_operator.h"
+using namespace AscendC;
+__global__ __cube__ void product(__gm__ half* a, __gm__ half* b, __gm__ float* c) {
+    InitSocState();
+    GlobalTensor<half> aGm, bGm;
+    GlobalTensor<float> cGm;
+    aGm.SetGlobalBuffer(a);
+    bGm.SetGlobalBuffer(b);
+    cGm.SetGlobalBuffer(c);
+    LocalTensor<half> a1(TPosition::A1, 0, 256), b1(TPosition::B1, 512, 256);
+    LocalTensor<half> a2(TPosition::A2, 0, 256), b2(TPosition::B2, 0, 256);
+    LocalTensor<float> c1(TPosition::CO1, 0, 256);
+    DataCopy(a1, aGm, 256);
+    DataCopy(b1, bGm, 256);
+    PipeBarrier<PIPE_ALL>();
+    LoadData2DParams one;
+    one.repeatTimes = 1;
+    LoadData(a2, a1, one);
+    LoadData(b2, b1, one);
+    PipeBarrier<PIPE_ALL>();
+    MmadParams sizes;
+    sizes.m = sizes.n = sizes.k = 16;
+    Mmad(c1, a2, b2, sizes);
+    PipeBarrier<PIPE_ALL>();
+    Fixpipe(cGm, c1, FixpipeParamsV220(16, 16, 16, 16, false));  // store
+    PipeBarrier<PIPE_ALL>();
+}
+"""
+
+
+def test_a_simt_kernel_is_graded():
+    exercise = replace(TWICE, chips=["dav-3510"], simt=True, shapes=[{"n": 100}], blocks=lambda n: (-(-n // 64), 64))
+    assert grade(SIMT, exercise, 0).passed
+    assert "out-of-bounds" in str(grade(edited(SIMT, {"if (i < n)": ""}), exercise, 0))
+    assert "the tail, from element 99" in str(grade(edited(SIMT, {"i < n": "i < n - 1"}), exercise, 0))
+
+
+def test_a_cube_kernel_is_graded(marked):
+    exercise = replace(
+        TWICE,
+        signature="__global__ __cube__ void product(__gm__ half* a, __gm__ half* b, __gm__ float* c)",
+        blocks=1,
+        inputs=lambda rng: {name: rng.integers(-9, 9, (16, 16)).astype(np.float16) for name in "ab"},
+        reference=lambda a, b: {"c": a.astype(np.float32) @ b.T},
+    )
+    assert (result := grade(CUBE, exercise, 0)).passed, result
+    (difference,) = grade(
+        edited(CUBE, {"Buffer(a)": "Buffer(b )", "Buffer(b)": "Buffer(a)"}), exercise, 0
+    ).shown.differences
+    assert "the result is transposed" in difference.why
+    assert marked(difference) == {"store"}
+
+
 def test_a_runner_gets_plain_data_without_the_expected_results():
     def runner(job):
         sent = pickle.dumps(job)

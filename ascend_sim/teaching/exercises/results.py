@@ -75,8 +75,8 @@ class Grade:
 
     @property
     def headline(self) -> str:
-        verdict = "passed" if self.passed else f"not yet ({self.score:.0%})" if self.attempted else "still to do"
-        return f"{self.title}: {verdict}"
+        verdict = "Passed" if self.passed else f"Not yet ({self.score:.0%})" if self.attempted else "Still to do"
+        return f"{verdict}: {self.title}"
 
     @property
     def details(self) -> str:
