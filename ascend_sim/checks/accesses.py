@@ -23,6 +23,11 @@ class Access:
         return self.site.name_of(self.footprint.operand)
 
     @property
+    def cached(self) -> bool:
+        """Is this a plain scalar access, which goes through the core's data cache?"""
+        return self.pipe is Pipe.S and self.footprint.exact_runs is not None
+
+    @property
     def verb(self) -> str:
         return "writes" if self.writes else "reads"
 

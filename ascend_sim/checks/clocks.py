@@ -5,6 +5,7 @@ comparing take a few integer operations. A lane counts that pipe's instructions.
 lanes count each pipe's waits for other cores; `History` keeps what those waits brought.
 """
 
+from ascend_sim.checks.data_cache import DataCache
 from ascend_sim.chips import Pipe
 
 Clock = int
@@ -40,6 +41,7 @@ class History:
     def __init__(self, index: int, label: str) -> None:
         self.index = index
         self.label = label
+        self.cache = DataCache()
         self._learnt: dict[int, list[Knowledge]] = {}
 
     def learn(self, pipe: Pipe, knowledge: Knowledge) -> Clock:

@@ -12,7 +12,11 @@ import numpy as np
 
 from ascend_sim.checks.accesses import Access, compiler_orders
 from ascend_sim.checks.clocks import Clock, History
+from ascend_sim.checks.data_cache import lines_of
+from ascend_sim.checks.stale_data import fault_between
 from ascend_sim.instructions import Array
+
+LARGEST_SIGNAL = 512
 
 Entry = tuple[Access, int, History, Clock, Clock]  # What, at which address, by whom, what it knew, its stamp.
 Place = tuple[Hashable, int]  # A footprint's pattern, and its address.
@@ -21,6 +25,7 @@ Place = tuple[Hashable, int]  # A footprint's pattern, and its address.
 class Race(NamedTuple):
     earlier: Entry
     later: Entry
+    stale: str = ""  # They are in order, but a data cache keeps them apart in this way.
 
 
 class AccessLog:
@@ -30,6 +35,8 @@ class AccessLog:
         self.entries: list[Entry] = []
         self.written = False
         self._checked = 0
+        self._indexed = 0
+        self._small_writes: defaultdict[int, dict[Hashable, Entry]] = defaultdict(dict)
 
     @property
     def due(self) -> bool:
@@ -41,11 +48,25 @@ class AccessLog:
         if self.written:
             yield from self._check()
 
+    def small_writes(self, start: int, end: int) -> list[Entry]:
+        """Each pipe's latest writes to these bytes, of those that are small enough to be a signal."""
+        for entry in self.entries[self._indexed :]:
+            access, address, core, *_ = entry
+            low, high = access.footprint.span
+            if access.writes and high - low <= LARGEST_SIGNAL:
+                for line in lines_of(address + low, address + high):
+                    self._small_writes[line][core, access.pipe, address, low, high] = entry
+        self._indexed = len(self.entries)
+        nearby = (entry for line in lines_of(start, end) for entry in self._small_writes.get(line, {}).values())
+        return [
+            each for each in nearby if start - each[0].footprint.span[1] < each[1] < end - each[0].footprint.span[0]
+        ]
+
     def compact(self) -> None:
         """After a check, keep only what a later access could still race with."""
         latest = {entry[:3]: position for position, entry in enumerate(self.entries)}
         self.entries[:] = [self.entries[position] for position in sorted(latest.values())]
-        self._checked = len(self.entries)
+        self._checked, self._indexed = len(self.entries), 0
 
     def _check(self) -> Iterator[Race]:
         numbers: dict[Place, int] = {}
@@ -68,14 +89,22 @@ class AccessLog:
                         for key, old in list(earlier.items()):
                             excused = old[2] is core and compiler_orders(old[0], access)
                             excused |= old[0].by_threads and access.by_threads
-                            if not excused and not core.sees(clock, old[2], old[4]):
+                            ordered = excused or core.sees(clock, old[2], old[4])
+                            stale = ordered and (access.cached or old[0].cached) and fault_between(old, entry)
+                            if stale or not (ordered or (old[2] is not core and _is_signal(old[0], access))):
                                 del earlier[key]  # Reported once, or n racing cores would cost n squared.
-                                yield Race(old, entry)
+                                yield Race(old, entry, stale or "")
             latest[place, access.writes, access.atomic][core, access.pipe] = entry
 
 
 _READ, _WRITE, _ATOMIC = (False, False), (True, False), (True, True)
 _RIVALS = {_READ: (_WRITE, _ATOMIC), _WRITE: (_READ, _WRITE, _ATOMIC), _ATOMIC: (_READ, _WRITE)}
+
+
+def _is_signal(first: Access, second: Access) -> bool:
+    """Is one a poll, and the other a write that it may be waiting for?"""
+    write, read = (first.footprint, second.footprint) if first.writes else (second.footprint, first.footprint)
+    return read.operand.polls and write.span[1] - write.span[0] <= LARGEST_SIGNAL
 
 
 def _overlapping(places: list[Place], written: Array) -> dict[int, list[int]]:

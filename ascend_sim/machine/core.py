@@ -7,7 +7,7 @@ from functools import partial, reduce
 from typing import TYPE_CHECKING, Any
 
 from ascend_sim.checks.bounds import Buffer
-from ascend_sim.checks.clocks import Clock, History, join
+from ascend_sim.checks.clocks import Clock, History, Knowledge, join
 from ascend_sim.checks.regions import Regions
 from ascend_sim.checks.reporter import FaultError
 from ascend_sim.chips import Pipe, Space, Unit
@@ -105,6 +105,8 @@ class Core:
         call = Call(self.launch, self.unit, self.state, site, name)
         declared = DECLARATIONS[name](call, *arguments)
         steps = list(declared) if isinstance(declared, Iterable) else [declared] if declared else []
+        if self.launch.grid.cube and self.launch.grid.vector:
+            steps = [step for step in steps if not self._is_for_other_kind(step)]
         actions: list[Action] = [partial(_repeat, finding) for finding in call.findings]
         bound = [self.bind(site, step) for step in steps if not (isinstance(step, Instruction) and is_empty(step))]
         if call.state != self.state:
@@ -116,6 +118,15 @@ class Core:
             self.plans.clear()
         self.plans[key] = action
         return action
+
+    def _is_for_other_kind(self, step: Step) -> bool:
+        """Both kinds of core run all of a mix kernel, and each passes over the other's instructions. Inferred."""
+        if not isinstance(step, Instruction | Deferred):
+            return False
+        footprints = step.needs if isinstance(step, Deferred) else step.reads if step.pipe is Pipe.MTE3 else step.writes
+        spaces = {each.operand.space for each in footprints if each.operand.partner is None}
+        other_unit = Unit.AIV if self.unit is Unit.AIC else Unit.AIC
+        return step.pipe not in PIPES[self.unit] or not spaces.isdisjoint(SPACES[other_unit])
 
     def bind(self, site: Site, step: Step) -> Action:
         if isinstance(step, Instruction):
@@ -175,12 +186,18 @@ class Core:
         """`PIPE_ALL`: the scalar unit waits for all of this core's work."""
         pipes = self.pipes if everywhere else self.own_pipes
         self.block_until(lambda: not any(pipe.backlog for pipe in pipes), operation)
+        self.history.cache.fences.append(self.scalar.count)
         clock = reduce(join, [pipe.done for pipe in pipes])
         self._after(clock, max(pipe.finish for pipe in pipes), operation, 0)
 
     def follow_scalar(self, operation: int) -> None:
         """Order all later instructions after the scalar unit's own accesses so far."""
+        self.history.cache.fences.append(self.scalar.count)
         self._after(self.scalar.done, self.now, operation, 0)
+
+    def follow_others(self, knowledge: Knowledge, time: float, operation: int) -> None:
+        """Order all later instructions after what the scalar unit has learnt of other cores."""
+        self._after(self.history.learn(Pipe.S, knowledge), time, operation, -1)
 
     def synchronise_automatically(self, source: Pipe, target: PipeState, site: Site, issued: float) -> None:
         """The edge that the compiler adds between dependent tensor calls."""

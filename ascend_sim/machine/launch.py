@@ -3,7 +3,7 @@
 import heapq
 from collections import defaultdict, deque
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, Protocol
 
@@ -11,11 +11,11 @@ import numpy as np
 from greenlet import getcurrent, greenlet
 
 from ascend_sim import limits
-from ascend_sim.checks import race_findings
+from ascend_sim.checks import race_findings, stale_data
 from ascend_sim.checks.clocks import History
 from ascend_sim.checks.gm_races import AccessLog, Race
 from ascend_sim.checks.reporter import FaultError, Reporter
-from ascend_sim.chips import Chip, Unit
+from ascend_sim.chips import Chip, Pipe, Unit
 from ascend_sim.findings import Finding
 from ascend_sim.instructions import Site
 from ascend_sim.instructions.footprints import first_overlap
@@ -127,6 +127,11 @@ class Launch:
         self._live[fiber] = core
         self._suspended.append((fiber, None))
 
+    def time_of(self, history: History, pipe: Pipe) -> float:
+        """When the work that one core's pipe has started so far is complete."""
+        running = (core.pipes[pipe].finish for core in self._live.values() if core.history is history)
+        return next(running, float(self.cores[history.index]["end"]))
+
     def tidy(self) -> None:
         """Keep memory bounded in a long launch."""
         self.recorder.trim()
@@ -207,7 +212,7 @@ class Launch:
 
     def _check(self, allocation: Allocation, log: AccessLog) -> None:
         for race in log.races():
-            (earlier, _, earlier_core, *_), (later, _, core, *_) = race
+            (earlier, _, earlier_core, *_), (later, _, core, *_), _ = race
             cause = (earlier.site, earlier.writes, later.site, later.writes, earlier_core is core)
             self.reporter.report(cause, core.label, partial(_describe, race, allocation))
 
@@ -216,10 +221,15 @@ _MOST_PARKED = 16
 
 
 def _describe(race: Race, allocation: Allocation) -> Finding:
-    (earlier, earlier_address, earlier_core, *_), (later, address, core, *_) = race
-    if earlier_core is core:
+    (earlier, earlier_address, earlier_core, *_), (later, address, core, *_), stale = race
+    if earlier_core is core and not stale:
         return race_findings.within_core(earlier, later)
     low, high = first_overlap(later.footprint.runs, earlier.footprint.runs, earlier_address - address) or (0, 0)
     offset = address - allocation.start
     shared = f"bytes {offset + low} to {offset + high} of `{allocation.name or later.name}`"
-    return race_findings.across_cores(earlier, earlier_core.label, later, core.label, shared)
+    if stale:
+        return stale_data.describe(stale, earlier, earlier_core.label, later, core.label, shared)
+    finding = race_findings.across_cores(earlier, earlier_core.label, later, core.label, shared)
+    # Working vendor code reads a word plainly while other cores update it with scalar atomics.
+    tolerated = any(access.atomic and access.pipe is Pipe.S for access in (earlier, later))
+    return replace(finding, severity="warning") if tolerated else finding

@@ -10,11 +10,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ascend_sim.checks.data_cache import LINE_BYTES
 from ascend_sim.checks.reporter import FaultError
 from ascend_sim.chips import Pipe, Space
 from ascend_sim.findings import Finding
 from ascend_sim.instructions import Array, Footprint, Instruction, Operand, Site
 from ascend_sim.machine import layout
+from ascend_sim.machine.coherence import Coherence
 from ascend_sim.machine.core import MOST_PLANS, Core
 from ascend_sim.machine.execution import Execution, Issued
 from ascend_sim.machine.order import Effect
@@ -23,6 +25,8 @@ from ascend_sim.numbers.types import UINT8
 from ascend_sim.timing.costs import CYCLES_PER_TICK
 
 FEW_RUNS = 16
+WORD_BYTES = 8
+POLL = 1 << 16  # A kind of access that only Python knows.
 
 
 class ScalarRun(NamedTuple):
@@ -37,8 +41,36 @@ class ScalarRun(NamedTuple):
 
 def perform(core: Core, runs: Sequence[ScalarRun]) -> None:
     """Check accesses that were made with no call between them."""
-    if core.header[layout.CAREFUL]:
+    coherence, careful = Coherence.of(core.launch), core.header[layout.CAREFUL]
+    if careful:
+        coherence.give_way(core, runs[0].site, runs[0].start)
         _catch_up(core, runs[0])
+    plain: list[ScalarRun] = []
+    polls: list[ScalarRun] = []
+    for run in runs:
+        if run.start >= layout.GM_START:
+            if _is_poll(core, run):
+                _perform_plain(core, plain)
+                coherence.poll(core, run.site, run.start, run.end)
+                coherence.access(core, run.site, run.start, run.end, writing=False)
+                _perform_one(core, run._replace(kind=run.kind | POLL))
+                plain, polls = [], [*polls, run]
+                continue
+            coherence.access(core, run.site, run.start, run.end, writing=bool(run.kind & layout.WRITE))
+        plain.append(run)
+    _perform_plain(core, plain)
+    for run in () if careful else polls:
+        coherence.give_way(core, run.site, run.start)
+
+
+def _is_poll(core: Core, run: ScalarRun) -> bool:
+    """A read of one word that is volatile, or that follows an invalidation of its line."""
+    if run.kind & layout.WRITE or run.end - run.start > WORD_BYTES:
+        return False
+    return bool(run.kind & layout.VOLATILE) or core.history.cache.is_refreshed(run.start // LINE_BYTES)
+
+
+def _perform_plain(core: Core, runs: Sequence[ScalarRun]) -> None:
     if len(runs) <= FEW_RUNS:
         for run in runs:
             _perform_one(core, run)
@@ -88,7 +120,7 @@ def _execution(core: Core, run: ScalarRun, starts: Array, ends: Array) -> Execut
 def _operand(core: Core, run: ScalarRun) -> Operand:
     automatic = bool(run.kind & layout.AUTOMATIC)
     if run.start >= layout.GM_START:
-        return Operand(Space.GM, 0, UINT8, is_tensor=automatic)
+        return Operand(Space.GM, 0, UINT8, polls=bool(run.kind & POLL), is_tensor=automatic)
     space, address = divmod(run.start - core.address, layout.SPACE_BYTES)
     if space not in (Space.UB, Space.SSBUF):
         where = Space(space).name if 0 <= space < Space.SPR else "this address"

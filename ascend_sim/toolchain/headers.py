@@ -38,6 +38,7 @@ DEVICE_HEADERS = """
     utils/debug/asc_assert.h
     utils/debug/asc_dump.h
     utils/debug/asc_printf.h
+    utils/debug/asc_time.h
 """.split()  # noqa: SIM905
 
 

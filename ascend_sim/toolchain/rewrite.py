@@ -191,6 +191,9 @@ def _kernel(tokens: Tokens, marker: int, *, device: bool, simt: bool) -> Definit
         f" static const char* ascend_sim_about() {{ return {json.dumps(json.dumps(about))}; }}"
         f" static void ascend_sim_body({tokens.text(range(opener + 1, closer))}) {{"
     )
+    for declaration, parameter in zip(declarations, names, strict=True):
+        if "__kfc_workspace__" in map(tokens.at, declaration):
+            tokens[end] += f" ::AscendC::SetSysWorkspace((uint8_t*){parameter});"
     tokens[last] = f"}} }}; ::ascend_sim::Entry<ascend_sim_kernel>::call({', '.join(names)}); }}"
     return Definition(tokens.at(name), tokens.at(start) == "template", _scope(tokens, start))
 

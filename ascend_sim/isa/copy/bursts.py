@@ -63,7 +63,7 @@ def copy_bursts(call: Call, dst: Operand, src: Operand, bursts: Bursts, padding:
         bursts = Bursts(1, bursts.count * bursts.length)
     width = whole_blocks(padding.left + bursts.length + padding.right) if padding else bursts.length
     target = rows(dst, steps, bursts.count, width, bursts.dst_pitch)
-    _check_distinct(call, target)
+    check_distinct(call, target, "this stride counts bytes from one row's start to the next one's, not the gap")
     if padding is None or (width == bursts.length and target.shape == source.shape):
         return move(call, target, source)
     return _padded(call, target, source, bursts.length, padding)
@@ -95,7 +95,7 @@ def _padded(call: Call, dst: Footprint, src: Footprint, length: int, padding: Pa
     return replace(instruction, makes_junk=bool(mark) and end - start < dst.shape[-1])
 
 
-def _check_distinct(call: Call, dst: Footprint) -> None:
+def check_distinct(call: Call, dst: Footprint, remedy: str) -> None:
     starts, ends = dst.runs
     if (ends - starts).sum() < dst.byte_count:
         call.report(
@@ -103,7 +103,7 @@ def _check_distinct(call: Call, dst: Footprint) -> None:
             f"the rows that {call.site.api} writes to `{call.site.name_of(dst.operand)}` overlap one another",
             at=dst.operand,
             on_chip="no error, and the shared bytes may hold either row",
-            help="this stride counts bytes from one row's start to the next one's, so it is at least the row's length",
+            help=remedy,
         )
 
 

@@ -143,3 +143,33 @@ def take_turns(call: Call, workspace: Operand, scratch: Operand) -> Steps:
             core.wait(Pipe.S, channel.flags[0], operation)
 
     return _exchange(call, scratch, len(parties) + 1, action)
+
+
+@declares("workspace.group_arrive", "workspace.group_wait")
+def group_barrier(call: Call, number: int, workspace: Operand, arrivers: int, waiters: int) -> Steps:
+    """That an arrival follows the earlier work of MTE3 alone, the pipe that sends it, is inferred."""
+    arriving, name = call.name == "workspace.group_arrive", "its group's arrivals"
+    cores = len(everyone(call.launch, Unit.AIV))
+    call.require_range("arriveSize", arrivers, 1, cores)
+    call.require_range("waitSize", waiters, 1, cores)
+    call.require_range("index", number, 0, (arrivers if arriving else waiters) - 1)
+    operation = call.operation("set", Pipe.MTE3, name) if arriving else call.operation("wait", Pipe.S, name)
+    seats = [Party(Unit.AIV, seat) for seat in range(arrivers)]
+
+    def explain(channel: Channel, _: Sequence[Core]) -> tuple[str, str]:
+        absent = ", ".join(str(seat.number) for seat in channel.meeting.absent)
+        return f"no core has called `Arrive` with index {absent}", remedy(call.launch, MATCH_CALLS)
+
+    def action(core: Core) -> None:
+        channel = Channel.at(
+            core, ("group", _address(call, core, workspace, 1, 0)), partial(Channel, seats, name, waiters)
+        )
+        if (len(channel.meeting.parties), len(channel.flags)) != (arrivers, waiters):
+            raise call.fault("bad-argument", "two `GroupBarrier`s with different sizes share one workspace")
+        if arriving:
+            report(core, Pipe.MTE3, call.site, operation, channel.meeting.arrival(seats[number]))
+        else:
+            channel.flags[number].explain = partial(explain, channel)
+            core.wait(Pipe.S, channel.flags[number], operation)
+
+    return action if call.unit is Unit.AIV else None

@@ -23,7 +23,11 @@
 // One line a family, each on its own so that they can change independently.
 #include "basic/system.h"
 
+#include "basic/std.h"
+
 #include "basic/tensors.h"
+
+#include "basic/scalar.h"
 
 #include "basic/sync.h"
 

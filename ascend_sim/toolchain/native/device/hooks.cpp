@@ -65,6 +65,7 @@ __attribute__((noinline)) void touch_device(int64_t start, int64_t size, int kin
     send("scalar.next_access");
     store_outstanding = kind & WRITE;
   } else {
+    if (kind == VOLATILE && start >= GM_START) flush_accesses();  // It may be spinning: let other cores run.
     log(access);
   }
   auto marks = reinterpret_cast<uint8_t*>(BASE + MARKS_DISTANCE + start);

@@ -114,6 +114,61 @@ ASCEND_SIM_API void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& s
   ascend_sim::issue("copy.nz2nd", dst, src, params);
 }
 
+struct SliceInfo {
+  uint32_t startIndex = 0, endIndex = 31, stride = 0, burstLen = 32, shapeValue = 0;
+  ASCEND_SIM_FIELDS(startIndex, endIndex, stride, burstLen, shapeValue)
+};
+#define ASCEND_SIM_COPY(Destination, Source)                                                                \
+  template <class T>                                                                                        \
+  ASCEND_SIM_API void DataCopy(const Destination<T>& dst, const Source<T>& src, const SliceInfo dstSlices[], \
+                               const SliceInfo srcSlices[], uint32_t axes = 1) {                            \
+    using Slices = ascend_sim::List<SliceInfo>;                                                             \
+    size_t count = axes <= K_MAX_DIM ? axes : 0;                                                            \
+    ascend_sim::issue("copy.slices", dst, src, Slices{dstSlices, count}, Slices{srcSlices, count}, axes);   \
+  }
+ASCEND_SIM_COPY(LocalTensor, GlobalTensor)
+ASCEND_SIM_COPY(GlobalTensor, LocalTensor)
+#undef ASCEND_SIM_COPY
+
+struct NdDmaConfig {
+  static constexpr uint16_t unsetPad = 0xffff;
+  bool isNearestValueMode = false;
+  uint16_t loopLpSize = unsetPad, loopRpSize = unsetPad;
+  bool ascOptimize = false;
+  ASCEND_SIM_FIELDS(isNearestValueMode, loopLpSize, loopRpSize)
+};
+inline constexpr NdDmaConfig kDefaultNdDmaConfig;
+template <uint8_t dim>
+struct NdDmaLoopInfo {
+  uint64_t loopSrcStride[dim] = {};
+  uint32_t loopDstStride[dim] = {}, loopSize[dim] = {};
+  uint8_t loopLpSize[dim] = {}, loopRpSize[dim] = {};
+  ASCEND_SIM_FIELDS(loopSrcStride, loopDstStride, loopSize, loopLpSize, loopRpSize)
+};
+template <class T, uint8_t dim>
+struct NdDmaParams {
+  NdDmaLoopInfo<dim> loopInfo;
+  T constantValue;
+};
+template <class T, uint8_t dim, const NdDmaConfig& config = kDefaultNdDmaConfig>
+ASCEND_SIM_API void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const NdDmaParams<T, dim>& params) {
+  ascend_sim::issue("copy.nddma", dst, src, params.loopInfo, params.constantValue, config);
+}
+ASCEND_SIM_API void NdDmaDci() { ascend_sim::issue("copy.refresh_nddma"); }
+
+template <class T>
+ASCEND_SIM_API void Fill(const GlobalTensor<T>& dst, uint64_t count, T value) {
+  ascend_sim::issue("copy.fill_gm", dst, count, value);
+}
+template <class T>
+ASCEND_SIM_API void InitGlobalMemory(const GlobalTensor<T>& dst, uint64_t count, T value) {
+  ascend_sim::issue("copy.fill_gm", dst, count, value);
+}
+template <class T>
+ASCEND_SIM_API void InitOutput(const GlobalTensor<T>& dst, uint32_t count, T value = T(0)) {
+  ascend_sim::issue("copy.fill_gm", dst, count, value);
+}
+
 ASCEND_SIM_ENUM(PaddingMode, uint8_t, Normal, Compact)
 
 #define ASCEND_SIM_COPY_PAD(Params, PadParams)                                                                      \

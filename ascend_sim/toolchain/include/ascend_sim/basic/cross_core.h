@@ -48,4 +48,28 @@ ASCEND_SIM_API void NotifyNextBlock(ASCEND_SIM_WORKSPACES) { ascend_sim::issue("
 
 #undef ASCEND_SIM_WORKSPACES
 
+enum class PipeMode : uint8_t { SCALAR_MODE, MTE3_MODE, MAX };
+template <PipeMode mode>
+class GroupBarrier {
+  static_assert(mode == PipeMode::MTE3_MODE, "GroupBarrier supports only PipeMode::MTE3_MODE");
+
+ public:
+  ASCEND_SIM_API GroupBarrier(uint8_t* workspace, uint32_t arrivers, uint32_t waiters)
+      : workspace_(workspace), arrivers_(arrivers), waiters_(waiters) {}
+  ASCEND_SIM_API void Arrive(uint32_t index) { ascend_sim::issue("workspace.group_arrive", index, workspace_, arrivers_, waiters_); }
+  ASCEND_SIM_API void Wait(uint32_t index) { ascend_sim::issue("workspace.group_wait", index, workspace_, arrivers_, waiters_); }
+  // Inferred: a 512-byte line for each core of the larger group.
+  ASCEND_SIM_API uint64_t GetWorkspaceLen() const { return (arrivers_ > waiters_ ? arrivers_ : waiters_) * 512; }
+
+ private:
+  uint8_t* workspace_;
+  uint32_t arrivers_, waiters_;
+};
+
+// These two take effect only inside a SuperKernel. Elsewhere kernels do not overlap, here or on a chip.
+template <pipe_t = PIPE_MTE3, pipe_t = PIPE_FIX, bool = false>
+ASCEND_SIM_API void SetNextTaskStart() {}
+template <bool = false>
+ASCEND_SIM_API void WaitPreTaskEnd() {}
+
 }  // namespace AscendC

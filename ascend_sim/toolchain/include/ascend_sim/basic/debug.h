@@ -20,6 +20,23 @@ ASCEND_SIM_API void DumpTensor(const Tensor<T>& tensor, uint32_t label, uint32_t
   ascend_sim::issue("debug.dump", tensor, label, count, ascend_sim::List<uint32_t>{shape.shape, shape.shapeDim});
 }
 
+template <template <class> class Tensor, class T>
+ASCEND_SIM_API void DumpAccChkPoint(const Tensor<T>& tensor, uint32_t label, uint32_t offset, uint32_t count) {
+  ascend_sim::issue("debug.dump", tensor[offset], label, count);
+}
+
 ASCEND_SIM_API void Trap() { ascend_sim::issue("debug.trap"); }
 
 }  // namespace AscendC
+
+#define ASCEND_SIM_DUMP(name)                                          \
+  template <class T>                                                   \
+  ASCEND_SIM_API void name(T* input, uint32_t label, uint32_t count) { \
+    ascend_sim::issue("debug.dump", input, label, count);              \
+  }
+ASCEND_SIM_DUMP(asc_dump)
+ASCEND_SIM_DUMP(asc_dump_gm)
+ASCEND_SIM_DUMP(asc_dump_ubuf)
+ASCEND_SIM_DUMP(asc_dump_l1buf)
+ASCEND_SIM_DUMP(asc_dump_cbuf)
+#undef ASCEND_SIM_DUMP

@@ -3,16 +3,11 @@
 
 #include <tuple>
 
+#include "std.h"
 #include "sync.h"
 #include "tensors.h"
 
 namespace AscendC {
-
-namespace Std {
-using std::get;
-using std::make_tuple;
-using std::tuple;
-}  // namespace Std
 
 struct TQueConfig {
   bool nd2nz = false, nz2nd = false, scmBlockGroup = false;

@@ -182,6 +182,13 @@ class GlobalTensor {
   ShapeInfo shape_;
 };
 
+// All of UB that the kernel's buffers have left.
+template <class T, TPosition position>
+ASCEND_SIM_API bool PopStackBuffer(LocalTensor<T>& rest) {
+  rest = LocalTensor<T>(ascend_sim::slice_of(ascend_sim::issue("memory.rest", position)), position);
+  return rest.GetSize() > 0;
+}
+
 // Each allocator starts at the bottom of its memory, so two for one memory hand out the same bytes.
 template <Hardware memory = Hardware::UB>
 class LocalMemAllocator {

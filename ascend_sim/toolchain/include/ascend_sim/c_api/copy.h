@@ -70,6 +70,36 @@ ASCEND_SIM_API void asc_set_copy_pad_val(T value) {
   ascend_sim::issue("copy.pad_value", value, sizeof(T));
 }
 
+template <class T, class Mode>
+ASCEND_SIM_API void asc_ndim_copy_gm2ub(T* dst, const T* src, uint32_t size0, uint32_t size1, uint32_t size2, uint32_t size3,
+                                        uint32_t size4, uint8_t left, uint8_t right, bool constant_pad, Mode cache) {
+  uint32_t sizes[] = {size0, size1, size2, size3, size4};
+  ascend_sim::issue("copy.ndim", dst, src, sizes, left, right, constant_pad, cache);
+}
+#define ASCEND_SIM_NDIM_STRIDE(axis)                                                                \
+  ASCEND_SIM_API void asc_set_ndim_loop##axis##_stride(uint64_t dst_stride, uint64_t src_stride) {  \
+    ascend_sim::issue("copy.ndim_setting", ascend_sim::Text{"strides" #axis}, src_stride, dst_stride); \
+  }
+ASCEND_SIM_NDIM_STRIDE(0) ASCEND_SIM_NDIM_STRIDE(1) ASCEND_SIM_NDIM_STRIDE(2) ASCEND_SIM_NDIM_STRIDE(3) ASCEND_SIM_NDIM_STRIDE(4)
+#undef ASCEND_SIM_NDIM_STRIDE
+union asc_ndim_pad_count_config {
+  uint64_t config = 0;
+  struct {
+    uint8_t loop1_lp_count, loop1_rp_count, loop2_lp_count, loop2_rp_count;
+    uint8_t loop3_lp_count, loop3_rp_count, loop4_lp_count, loop4_rp_count;
+  };
+};
+ASCEND_SIM_API void asc_set_ndim_pad_count(asc_ndim_pad_count_config counts) {
+  for (const char* axis : {"pads1", "pads2", "pads3", "pads4"}) {
+    ascend_sim::issue("copy.ndim_setting", ascend_sim::Text{axis}, counts.loop1_lp_count, counts.loop1_rp_count);
+    counts.config >>= 16;
+  }
+}
+template <class T>
+ASCEND_SIM_API void asc_set_ndim_pad_value(T value) {
+  ascend_sim::issue("copy.ndim_pad_value", value, sizeof(T));
+}
+
 #define ASCEND_SIM_ATOMIC_MODE(operation, suffix, T)                                       \
   ASCEND_SIM_API void asc_set_atomic_##operation##_##suffix() {                            \
     ascend_sim::issue("atomic.mode", ascend_sim::Text{#operation}, ascend_sim::Type<T>{}); \

@@ -8,6 +8,11 @@ ASCEND_SIM_API int64_t asc_get_block_idx() { return block_idx; }
 ASCEND_SIM_API int64_t asc_get_block_num() { return block_num; }
 ASCEND_SIM_API int64_t asc_get_sub_block_id() { return ascend_sim_sub_block(); }
 ASCEND_SIM_API int64_t asc_get_sub_block_num() { return ascend_sim_sub_blocks(); }
+ASCEND_SIM_API int64_t asc_get_system_cycle() { return ascend_sim::issue("system.ticks"); }
+ASCEND_SIM_API int64_t asc_get_ctrl() { return ascend_sim::issue("system.get_control", 0, 63); }
+ASCEND_SIM_API void asc_set_ctrl(uint64_t value) { ascend_sim::issue("system.set_all_control", value); }
+// Calls take a bare offset to be in the memory that they need.
+constexpr uint64_t asc_get_phy_buf_addr(uint64_t offset) { return offset; }
 constexpr uint32_t asc_get_vf_len() { return 256; }
 
 ASCEND_SIM_API void asc_sync() { ascend_sim::issue("sync.barrier", PIPE_ALL); }
