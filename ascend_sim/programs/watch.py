@@ -29,7 +29,7 @@ class Ending(NamedTuple):
             if stopped is None:
                 return [*findings, Finding("limit", "error", self.overrun)]
             stopped.message = self.overrun
-        elif self.status < 0 and not any(finding.kind in ("crash", "host-misuse") for finding in findings):
+        elif self.status < 0 and not any(finding.kind in ("crash", "host-misuse", "limit") for finding in findings):
             return [*findings, Finding("crash", "error", f"the program was killed ({signal.strsignal(-self.status)})")]
         return findings
 

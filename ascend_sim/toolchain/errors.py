@@ -23,7 +23,7 @@ _MISSING_NAME = re.compile(
     r"'(?:[\w:]+::)?(\w+)' (?:is not a member of|was not declared|has not been declared|does not name a|in namespace)"
     r"|has no member named '(\w+)'|no arguments to '(\w+)' that depend"
 )
-_FOREIGN_CHARACTER = re.compile(r"extended character \\U(\w{8}) is not valid")
+_ESCAPED = re.compile(r"\\U([0-9a-f]{8})")
 _LINKER = re.compile(
     r"(?:^|ld: )(?:(?P<file>(?:(?!ld: ).)*?):(?P<line>\d+):(?:\(.*?\):)? |(?:(?!ld: ).)*?: )?"
     r"(?P<problem>undefined reference to|multiple definition of) `(?P<name>.*?)'",
@@ -93,8 +93,9 @@ def _finding(message: str, locations: list[Location]) -> Finding:
     if name in _vendor_names() and (header or name not in _our_words()):
         why = "it is part of Ascend C: this is a gap in the simulator, not a mistake in your code"
         return Finding("not-implemented", "error", f"ascend-sim does not have `{name}` yet", locations, why=why)
-    if foreign := _FOREIGN_CHARACTER.match(message):
-        character = chr(int(foreign[1], 16))
+    in_a_word = _ESCAPED.search(message) or message.startswith("extended character")
+    message = _ESCAPED.sub(lambda escape: chr(int(escape[1], 16)), message)
+    if in_a_word and (character := next((each for each in message if not (each.isascii() or each.isalpha())), "")):
         plain = unicodedata.normalize("NFKC", character).translate(str.maketrans("“”‘’。", "\"\"''."))
         fix = f"type {'an ordinary space' if plain == ' ' else f'`{plain}`'} instead" if plain.isascii() else ""
         message = f"`{character}` ({unicodedata.name(character, 'unnamed').lower()}) is not a character of C++"

@@ -170,7 +170,7 @@ def _kernel(tokens: Tokens, marker: int, *, device: bool, simt: bool) -> Definit
         return None
     start = tokens.statement_start(marker)
     head = {tokens.at(index): index for index in range(start, end)}
-    if "void" not in tokens.original[start:name]:
+    if "void" not in tokens.original[start:name] + tokens.original[tokens.closer(opener) : end]:
         raise tokens.error(name, f"kernel `{tokens.at(name)}` must return `void`", fix="write results to GM")
     closer, last = tokens.closer(opener), tokens.closer(end)
     declarations = [] if tokens.text(range(opener + 1, closer)).strip() == "void" else tokens.split(opener + 1, closer)

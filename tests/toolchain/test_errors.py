@@ -5,6 +5,7 @@ import pytest
 import ascend_sim
 from ascend_sim import limits
 from ascend_sim.findings import CompileError
+from ascend_sim.toolchain import errors
 from ascend_sim.toolchain.build import BuildOptions, Source, build_program
 
 START = '#include "kernel_operator.h"\nusing namespace AscendC;\n'
@@ -59,13 +60,17 @@ def test_linker_errors(source, words, lines):
 @pytest.mark.parametrize(
     ("source", "kind"),
     [
-        ("void f() { aclmdlLoadFromFile(); }", "not-implemented"),
-        ("void f() { AscendC::Hccl<> hccl; }", "not-implemented"),
-        ('#include "register/op_def_registry.h"', "not-implemented"),
+        ("void f() { Lacking(); }", "not-implemented"),
+        ("void f() { AscendC::Lacking<int> thing; }", "not-implemented"),
+        ("void f(TPipe& pipe) { pipe.Lacking(); }", "not-implemented"),
+        ("template <class T> void f(LocalTensor<T> t) { Lacking(t); } auto g = f<half>;", "not-implemented"),
+        ("void f(Lacking thing) {}", "not-implemented"),
+        ('#include "lib/lacking.h"', "not-implemented"),
         ("void f() { AscendC::DataCoyp(); }", "compile"),
     ],
 )
-def test_a_documented_name_that_we_lack_is_our_gap(source, kind):
+def test_a_documented_name_that_we_lack_is_our_gap(source, kind, monkeypatch):
+    monkeypatch.setattr(errors, "_vendor_names", lambda: {"Lacking", "lib/lacking.h", "DataCopy"})
     with pytest.raises(CompileError) as failure:
         ascend_sim.compile(START + source)
     assert [(finding.kind, finding.locations[0].line) for finding in failure.value.findings] == [(kind, 3)]
