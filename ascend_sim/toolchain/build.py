@@ -58,7 +58,8 @@ def build_device(source: Source, options: BuildOptions) -> DeviceBuild:
         kernels = rewrite(tokens, device=True, simt=options.simt)
         assembly = _compile(tokens, options, device=True)
         code = _assemble(_device_assembly(assembly.read_text(errors="surrogateescape")))
-    sources = {file: text for file in tokens.files if (text := _text_of(file, source)) is not None}
+    theirs = [file for file in tokens.files if file == source.name or not errors.is_ours(file)]
+    sources = {file: text for file in theirs if (text := _text_of(file, source)) is not None}
     image = Image(options.arch, options.auto_sync, options.separate, sources, code.read_bytes())
     return DeviceBuild(image, kernels, assembly)
 

@@ -32,6 +32,7 @@ WORKER_COMMAND = python_command(
 )
 
 _COMMON = [
+    "-gdwarf-4",  # With version 5, binutils 2.40 names the wrong file for the first function.
     *("-g1", "-fPIC", "-fno-strict-aliasing", "-fcf-protection=none", "-fno-stack-protector", "-U_FORTIFY_SOURCE"),
     *("-Werror=return-type", "-Werror=narrowing", "-fmax-errors=8", "-fdiagnostics-plain-output"),
     *("-fsigned-char", "-ffp-contract=off", "-isystem", str(INCLUDE), f"-DASCEND_SIM_SPACE_BYTES={layout.SPACE_BYTES}"),

@@ -30,6 +30,7 @@ _LINKER = re.compile(
     re.MULTILINE,
 )
 _HOST_ONLY = {"__wrap__ZSt4cout": "std::cout", "__wrap__ZSt4cerr": "std::cerr"}
+_NOISE_IN_FORMS = r"^(template<.*?> (?=\w))?(void )?|\bconst |&|\bAscendC::| \[with .*|\w+<[\w, ]+>::"
 _NOISE = {
     r"ascend_sim_printf": "printf",
     r"; did you mean '(?:\w+::)*ascend_sim\w*'\?": "",
@@ -76,7 +77,7 @@ def _from_compiler(output: str) -> list[Finding]:
             findings.append(_finding(message, (theirs + instantiated_at)[:2]))
             forms = []
         elif diagnostic["level"] == "note" and findings and (form := re.match(r"candidate(?: \d+)?: '(.*)'", message)):
-            forms.append(re.sub(r"^template<.*?> (?=\w)|\bconst |&|^void |\bAscendC::", "", form[1]))
+            forms.append(re.sub(_NOISE_IN_FORMS, "", form[1]))
             if findings[-1].kind == "compile":
                 findings[-1].help = "its forms include " + "; ".join(f"`{form}`" for form in forms[:MOST_FORMS])
     gaps = [finding for finding in findings if finding.kind == "not-implemented"]
@@ -100,7 +101,8 @@ def _finding(message: str, locations: list[Location]) -> Finding:
         fix = f"type {'an ordinary space' if plain == ' ' else f'`{plain}`'} instead" if plain.isascii() else ""
         message = f"`{character}` ({unicodedata.name(character, 'unnamed').lower()}) is not a character of C++"
         return Finding("compile", "error", message, locations, help=fix)
-    return Finding("compile", "error", message.replace("'", "`"), locations)
+    fix = "the line above may lack its `;`" if re.match(r"expected .*';' before", message) else ""
+    return Finding("compile", "error", message.replace("'", "`"), locations, help=fix)
 
 
 def _from_linker(output: str, files: Iterable[str], *, on_device: bool) -> list[Finding]:

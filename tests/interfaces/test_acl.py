@@ -14,7 +14,7 @@ MISUSES = {
     "wrong_free": ("error", "did not come from `aclrtMalloc`"),
     "use_after_free": ("error", "has been freed"),
     "wrong_kind": ("warning", "make it DEVICE_TO_HOST"),
-    "no_room": ("error", "aclrtMemcpyAsync is to write 8 bytes where there is room for 4"),
+    "no_room": ("error", "`aclrtMemcpyAsync` is to write 8 bytes where there is room for 4"),
     "past_the_end": ("error", "576 bytes past the end"),
     "device_pointer": ("error", "host code uses a device pointer"),
     "dead_stream": ("error", "has been destroyed"),

@@ -1,0 +1,126 @@
+"""How long each way in takes to answer, beside plain g++ on the host half of the same program, from one run.
+
+    python benchmarks/interfaces.py [--cold]
+
+Every source is edited before it is built, so no build comes from the cache. Cells run in a real Jupyter kernel, and
+include drawing the run. Times are by the clock, so use an idle computer; each is the median of three.
+"""
+
+import argparse
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+import uuid
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from jupyter_client.manager import KernelManager
+
+from ascend_sim.toolchain import build, cache, compiler, home
+
+KERNELS = Path(__file__).parent / "kernels"
+KERNEL = (KERNELS / "add.asc").read_text()
+PROGRAM = (KERNELS / "program.asc").read_text().replace('#include "add.asc"', KERNEL)
+PROJECT = """cmake_minimum_required(VERSION 3.16)
+set(CMAKE_ASC_ARCHITECTURES dav-3510)
+find_package(ASC REQUIRED)
+project(demo LANGUAGES ASC CXX)
+add_executable(demo a.asc)
+"""
+LAUNCHES = 1000
+TINY = "__global__ __vector__ void tiny(__gm__ float* x) { x[0] = 1; }"
+MANY = f"""#include "acl/acl.h"
+{TINY}
+int main() {{
+  float* x;
+  aclrtSetDevice(0);
+  aclrtMalloc((void**)&x, 64, ACL_MEM_MALLOC_HUGE_FIRST);
+  for (int i = 0; i < {LAUNCHES}; ++i) tiny<<<1>>>(x);
+  return aclrtSynchronizeDevice();
+}}"""
+
+
+def edited(source: str) -> str:
+    return f"{source}\nint edit_{uuid.uuid4().hex};\n"
+
+
+def seconds(work: Callable[[], object], repeats: int = 3) -> float:
+    times = []
+    for _ in range(repeats):
+        time.sleep(0.5)  # A learner's pause, in which the next worker starts.
+        started = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - started)
+    return statistics.median(times)
+
+
+def shell(commands: str, source: str = PROGRAM) -> None:
+    Path("a.asc").write_text(edited(source))
+    subprocess.run(commands, shell=True, check=True, capture_output=True, env=os.environ | home.environment())
+
+
+def in_a_notebook() -> Iterator[tuple[str, float]]:
+    manager = KernelManager(transport="ipc")
+    manager.kernel_spec.argv = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
+    manager.start_kernel()
+    client = manager.client()
+    client.start_channels()
+    client.wait_for_ready(60)
+
+    def cells(*codes: str) -> None:
+        for code in codes:
+            reply = client.execute_interactive(code, output_hook=lambda _: None)["content"]
+            assert reply["status"] == "ok", reply
+
+    def kernel_and_call() -> None:
+        cells(f"%%ascendc\n{edited(KERNEL)}", "add[8](x, x, z, len(x))")
+
+    try:
+        start = "%load_ext ascend_sim\nimport numpy as np\nx, z = np.ones((2, 32768), np.float32)"
+        yield "%load_ext", seconds(lambda: cells(start), 1)
+        yield "first kernel cell and its call", seconds(kernel_and_call, 1)
+        yield "edited kernel cell and its call", seconds(kernel_and_call)
+        yield "edited cell with a main", seconds(lambda: cells(f"%%ascendc\n{edited(PROGRAM)}"))
+        cells(f"%%ascendc\n{TINY}")
+        calls = f"for _ in range({LAUNCHES}): tiny[1](z[:8])"
+        yield f"{LAUNCHES} small launches from Python", seconds(lambda: cells(calls), 1)
+    finally:
+        client.stop_channels()
+        manager.shutdown_kernel(now=True)
+
+
+def in_a_terminal() -> Iterator[tuple[str, float]]:
+    run = f"'{sys.executable}' -m ascend_sim.cli run a.asc"
+    yield "ascend-sim run", seconds(lambda: shell(run))
+    yield f"ascend-sim run, {LAUNCHES} small launches", seconds(lambda: shell(run, MANY), 1)
+    yield "bisheng, and its program", seconds(lambda: shell("bisheng a.asc -o a --npu-arch=dav-3510 && ./a"))
+    if shutil.which("cmake"):
+        Path("CMakeLists.txt").write_text(PROJECT)
+        make = "cmake --build build && build/demo"
+        yield "CMake: configure, build, run", seconds(lambda: shell(f"cmake -B build && {make}"), 1)
+        yield "CMake: rebuild, run", seconds(lambda: shell(make))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--cold", action="store_true", help="start from an empty cache, and time filling it")
+    cold = parser.parse_args().cold
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        if cold:
+            os.environ[cache.CACHE_VARIABLE] = f"{folder}/cache"
+        warming = seconds(build.warm, 1)
+        host_half = (KERNELS / "program.asc").read_text().replace('#include "add.asc"', "").replace("  add<<<", "//")
+        plain = seconds(lambda: shell(f"g++ -O1 -I'{compiler.INCLUDE}' -x c++ a.asc -lascendcl", host_half))
+        print(f"{'':40}{'seconds':>8}{'/ g++':>8}")
+        rows = [("plain g++, host half only", plain), *[("filling an empty cache", warming)] * cold]
+        for name, taken in (*rows, *in_a_notebook(), *in_a_terminal()):
+            print(f"{name:40}{taken:8.2f}{taken / plain:8.1f}")
+
+
+if __name__ == "__main__":
+    main()
