@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from ascend_sim.chips import Space
-from ascend_sim.instructions import Fields, Operand
+from ascend_sim.instructions import Fields, Immediate, Operand
 from ascend_sim.machine.layout import SPACE_BYTES
 from ascend_sim.numbers.types import TYPES, NumberType
 
@@ -40,6 +40,8 @@ def _argument(tag: str, words: Iterator[int], position: int | None) -> Any:
         case "n":
             storage = _type(words).storage
             return np.frombuffer(struct.pack("<q", next(words)), storage, 1)[0]
+        case "x":
+            return Immediate(_type(words), next(words))
         case "y":
             return (_type(words), next(words))[0]
         case "e":

@@ -7,6 +7,7 @@ from typing import Any
 from ascend_sim.chips import Pipe
 from ascend_sim.instructions import spreads
 from ascend_sim.instructions.footprints import Array, Footprint
+from ascend_sim.instructions.operands import Immediate
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +26,7 @@ class Instruction:
     cycles: float  # For which it keeps the pipe busy.
     latency: float = 0.0  # Further cycles until it is complete.
     spread: Callable[..., Any] = spreads.elementwise
+    immediate: Immediate | None = None  # `compute` is given its value last.
     steering: int = 0  # `spread` is first given the values of this many reads, which decide what goes where.
     makes_junk: bool = False  # It writes undefined elements even from written ones: always ask `spread`.
     combine: Callable[[Array, Array], Array] | None = None  # An atomic write: combine(old, new).

@@ -1,7 +1,10 @@
 """The arguments of an API call, as declarations receive them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
+
+import numpy as np
 
 from ascend_sim.chips import Space
 from ascend_sim.numbers.types import NumberType
@@ -34,6 +37,18 @@ class Operand:
 
     def viewed_as(self, number_type: NumberType) -> "Operand":
         return replace(self, type=number_type)
+
+
+@dataclass(frozen=True)
+class Immediate:
+    """A number that travels in a slot, as GM addresses do, so that one declaration serves all its values."""
+
+    type: NumberType
+    slot: int
+
+    def value(self, slots: Sequence[int]) -> np.generic:
+        number: np.generic = np.frombuffer(slots[self.slot].to_bytes(8, "little", signed=True), self.type.storage)[0]
+        return number
 
 
 @dataclass(frozen=True)

@@ -58,7 +58,8 @@ class Execution:
         self.local_writes = [(port.region, port.access) for port in own if port.access.writes]
         self.visits = [port for port in ports if isinstance(port, LocalPort) and port.core is not core]
         self.global_ports = [port for port in ports if isinstance(port, GlobalPort)]
-        self.slots = slice(GM_SLOTS, GM_SLOTS + max((port.slot + 1 for port in self.global_ports), default=0))
+        slots = [each.slot for each in (*self.global_ports, instruction.immediate) if each]
+        self.slots = slice(GM_SLOTS, GM_SLOTS + max(slots) + 1) if slots else None
         numbers = {footprint.operand.queue_buffer for footprint in footprints} - {0}
         self.queue_buffers = [core.queue_buffers[number] for number in sorted(numbers)]
         accesses = [port.access for port in ports]
@@ -104,7 +105,7 @@ class Execution:
             core.repeat(finding)
         header = core.header
         issued = core.stall + header[TICKS] * CYCLES_PER_TICK
-        bases = header[self.slots].tolist() if self.global_ports else ()
+        bases = header[self.slots].tolist() if self.slots else ()
         if self.pipe.backlog:
             self.pipe.backlog.append(Issued(self, issued, bases))
         else:
@@ -192,11 +193,13 @@ class Execution:
             return
         instruction = self.instruction
         defined = not instruction.makes_junk
-        sources = []
+        sources: list[Any] = []
         for port in self.reads:
             sources.append(port.read(bases))
             if not port.is_defined(bases):
                 defined = False
+        if instruction.immediate:
+            sources.append(instruction.immediate.value(bases))
         results = self.compute(*sources)
         if defined and len(self.writes) == 1 and instruction.combine is None:
             self.writes[0].write(bases, results)

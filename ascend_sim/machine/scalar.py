@@ -122,7 +122,7 @@ def _operand(core: Core, run: ScalarRun) -> Operand:
     if run.start >= layout.GM_START:
         return Operand(Space.GM, 0, UINT8, polls=bool(run.kind & POLL), is_tensor=automatic)
     space, address = divmod(run.start - core.address, layout.SPACE_BYTES)
-    if space not in (Space.UB, Space.SSBUF):
+    if space not in (Space.UB, Space.SSBUF, Space.SPR):
         where = Space(space).name if 0 <= space < Space.SPR else "this address"
         raise FaultError(
             Finding(

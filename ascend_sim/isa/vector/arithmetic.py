@@ -290,10 +290,10 @@ def duplicate(call: Call, dst: Operand, value: Operand | Scalar, given: Given) -
 
 
 @declares("vector.index")
-def create_index(call: Call, dst: Operand, first: Scalar, given: Given) -> Steps:
+def create_index(call: Call, dst: Operand, first: int | np.floating, given: Given) -> Steps:
     (dst,) = in_ub(call, dst)
     Types(_ARITHMETIC, "int8_t int64_t").require(call, dst.type)
     extent = extent_of(call, given, [dst])
     out = extent.footprint(dst, 0)
-    values = dst.type.encode(extent.positions + constant(first, dst.type)).reshape(out.shape)
+    values = dst.type.encode(extent.positions + first).reshape(out.shape)
     return instruction(call, [], [out], lambda: values, (Work.SIMPLE, extent.repeats, extent.lanes))

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ascend_sim.chips import Pipe
-from ascend_sim.instructions import Array, Footprint, Instruction, Operand, spreads
+from ascend_sim.instructions import Array, Footprint, Immediate, Instruction, Operand, spreads
 from ascend_sim.isa.vector import overlaps
 from ascend_sim.isa.vector.extents import Extent, Given, has_repeats
 from ascend_sim.isa.vector.support import in_ub, is_2201, require_same_type, using_scratch
@@ -14,12 +14,12 @@ from ascend_sim.machine.calls import Call, Step
 from ascend_sim.numbers.types import NumberType
 from ascend_sim.timing.vector import Work, on_ub
 
-Source = Footprint | Array  # An array is a scalar argument.
-Scalar = int | np.generic
+Source = Footprint | Immediate | Array  # The last two are scalars.
+Scalar = int | np.generic | Immediate
 
 
-def constant(value: Scalar, number_type: NumberType) -> Array:
-    return np.asarray(value).astype(number_type.storage)
+def constant(value: Scalar, number_type: NumberType) -> Immediate | Array:
+    return value if isinstance(value, Immediate) else np.asarray(value).astype(number_type.storage)
 
 
 def element_of(operand: Operand) -> Footprint:
@@ -45,8 +45,12 @@ def vector_and_scalar(
 
 
 def with_scalars(function: Callable[..., Array], sources: Sequence[Source]) -> Callable[..., Array]:
-    """`function` of all the sources, as a function of those that are read from memory."""
+    """`function` of all the sources, as a function of those read from memory and then of the immediate, if any."""
     for place, scalar in enumerate(sources):
+        if isinstance(scalar, Immediate):
+            if place == len(sources) - 1:
+                return function
+            return lambda *arrays: function(*arrays[:place], arrays[-1], *arrays[place:-1])
         if not isinstance(scalar, Footprint):
             return lambda *arrays: function(*arrays[:place], scalar, *arrays[place:])
     return function
@@ -60,10 +64,14 @@ def instruction(
     work: tuple[Work, int, int],
     spread: Callable[..., Any] | None = None,
     steering: int = 0,
+    sources: Sequence[Source] = (),
 ) -> Instruction:
-    """`work` is its kind, repeats and lanes. Without a `spread` it is a pure move."""
+    """`work` is its kind, repeats and lanes. Without a `spread` it is a pure move. `sources` may hold an immediate."""
+    immediate = next((each for each in sources if isinstance(each, Immediate)), None)
     cycles, latency = on_ub(call.chip, *work)
-    return Instruction(Pipe.V, reads, writes, compute, cycles, latency, spread or compute, steering=steering)
+    return Instruction(
+        Pipe.V, reads, writes, compute, cycles, latency, spread or compute, steering=steering, immediate=immediate
+    )
 
 
 def lanewise(
@@ -91,7 +99,7 @@ def lanewise(
     if any(carried):
         compute, spread = (overlaps.repeat_by_repeat(each, extent, out, reads, carried) for each in (compute, spread))
     compute, spread = (extent.adapted(each, reads, out) for each in (compute, spread))
-    return instruction(call, reads, [out], compute, (work, extent.repeats, extent.lanes), spread)
+    return instruction(call, reads, [out], compute, (work, extent.repeats, extent.lanes), spread, sources=sources)
 
 
 def mask_scratch(call: Call, given: Given, dst: Operand) -> list[Step]:

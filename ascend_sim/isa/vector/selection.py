@@ -89,6 +89,7 @@ def compare(
         lambda *arrays: _pack(extent.table(test(*_flat(extent, arrays)), False)),
         (Work.SIMPLE, extent.repeats, extent.lanes),
         lambda *marks: _byte_marks(extent.table(spreads.elementwise(*_flat(extent, marks)), 0)),
+        sources=sources,
     )
 
 
@@ -169,7 +170,7 @@ def _choose(call: Call, extent: Extent, out: Footprint, bits: Operand, sources: 
 
     work = (Work.SIMPLE, extent.repeats, extent.lanes)
     adapted = [extent.adapted(each, reads, out) for each in (compute, spread)]
-    return instruction(call, [selector, *reads], [out], adapted[0], work, adapted[1], steering=1)
+    return instruction(call, [selector, *reads], [out], adapted[0], work, adapted[1], steering=1, sources=sources)
 
 
 @declares("vector.select")

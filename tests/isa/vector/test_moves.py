@@ -43,7 +43,9 @@ def test_gathers(bench, arch):
     run = bench(CASES, arch)
     assert_array_equal(run("gather", a=RAMP.astype("f2"), c=2 * ORDER)("f2")[:100], [*ORDER[:99] + 2, 0])
     result = run("gather_repeats", a=RAMP + 1, c=4 * ORDER)("f4")
-    assert {at: result[at] - 1 for at in np.flatnonzero(result)} == dict(zip([0, 2, 128, 130], ORDER[[0, 2, 64, 66]], strict=True))
+    assert {at: result[at] - 1 for at in np.flatnonzero(result)} == dict(
+        zip([0, 2, 128, 130], ORDER[[0, 2, 64, 66]], strict=True)
+    )
     a = RAMP.astype("u4").reshape(-1, 8)
     assert_array_equal(run("blocks", a=a, c=32 * ORDER)("u4")[:128], a[ORDER[:16]].ravel())
 
@@ -80,7 +82,9 @@ def test_gather_mask_by_bits(bench, arch, share):
 
 
 def test_brcb(bench, arch):
-    assert_array_equal(bench(CASES, arch)("brcb", a=RAMP)("f4")[:256].reshape(16, 16), np.outer(range(16), [1] * 8 + [0] * 8))
+    assert_array_equal(
+        bench(CASES, arch)("brcb", a=RAMP)("f4")[:256].reshape(16, 16), np.outer(range(16), [1] * 8 + [0] * 8)
+    )
 
 
 def test_interleaving_and_back(bench):
@@ -92,8 +96,12 @@ def test_transposes(bench, arch):
     run, square = bench(CASES, arch), np.arange(256, dtype=np.uint16).reshape(16, 16)
     assert_array_equal(run("transpose", a=square)("u2", "a")[:256], square.T.ravel())
     assert_array_equal(run("addressed", a=square)("u2")[:256], square.T.ravel())
-    assert_array_equal(run("planes", 11, a=RAMP)("f4")[:48], RAMP[:48].reshape(2, 3, 2, 4).transpose(0, 2, 3, 1).ravel())
-    assert_array_equal(run("planes", 12, a=RAMP)("f4")[:48], RAMP[:48].reshape(2, 2, 4, 3).transpose(0, 3, 1, 2).ravel())
+    assert_array_equal(
+        run("planes", 11, a=RAMP)("f4")[:48], RAMP[:48].reshape(2, 3, 2, 4).transpose(0, 2, 3, 1).ravel()
+    )
+    assert_array_equal(
+        run("planes", 12, a=RAMP)("f4")[:48], RAMP[:48].reshape(2, 2, 4, 3).transpose(0, 3, 1, 2).ravel()
+    )
 
 
 def test_transposing_lists_of_blocks(bench, arch):

@@ -21,7 +21,10 @@ CASES = {
     "blocks": ("float", "ReduceDataBlock<ReduceType::MAX>(z, a, 20, 2, 1, 1, 8); BlockReduceSum(b, a, 2, 64, 1, 1, 8)"),
     "pairs": ("half", "PairReduceSum(z, a, 2, 128, 1, 1, 8)"),
     "widening": ("int32_t int16_t", "ReduceRepeat<ReduceType::SUM>(z, a, 128, 1, 1, 1, 8)"),
-    "padding": ("float", "auto x = fresh<float>(); Adds(x, a, 1.0f, 10); ReduceSum(z, x, b, p[0]); z(1) = z.GetValue(0)"),
+    "padding": (
+        "float",
+        "auto x = fresh<float>(); Adds(x, a, 1.0f, 10); ReduceSum(z, x, b, p[0]); z(1) = z.GetValue(0)",
+    ),
     "odd_pair": ("float", "ReduceMax(z[1], a, b, 8, true)"),
     "small_scratch": ("float", "ReduceMax(z, a, b[1016], 1024)"),
     "pointers": (

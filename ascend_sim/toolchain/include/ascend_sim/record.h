@@ -48,6 +48,16 @@ struct List {
   size_t count;
   ASCEND_SIM_API void ascend_sim_record() const;
 };
+// Python gets an `Immediate`: for a number that differs from call to call, and that only `compute` needs.
+template <class T>
+struct Immediate {
+  T number;
+  ASCEND_SIM_API void ascend_sim_record() const {
+    int64_t bits = 0;
+    __builtin_memcpy(&bits, &number, sizeof number);
+    ascend_sim_put_immediate(type_name<T>, bits);
+  }
+};
 struct Nothing {
   ASCEND_SIM_API void ascend_sim_record() const { ascend_sim_put('0', 0); }
 };

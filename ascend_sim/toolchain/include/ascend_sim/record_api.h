@@ -24,6 +24,7 @@ extern char* ascend_sim_chip;  // The start of the running core's range.
 void ascend_sim_begin(const char* name);
 void ascend_sim_put(char tag, int64_t value);
 void ascend_sim_put_named(char tag, const char* name, int64_t value);
+void ascend_sim_put_immediate(const char* type, int64_t bits);
 void ascend_sim_put_text(const char* text);
 void ascend_sim_put_pointer(const char* type, const volatile void* pointer);
 void ascend_sim_put_global(const char* type, const volatile void* pointer, bool bypasses_l2);

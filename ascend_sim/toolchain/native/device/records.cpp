@@ -23,12 +23,14 @@ void write(Words... words) {
   ((*next_word++ = (int64_t)words), ...);
 }
 
-// GM addresses go beside the record, so that the record is the same for every tile of a loop.
-int gm_slot(const volatile void* pointer) {
+// GM addresses and immediates go beside the record, so that the record is the same for every tile of a loop.
+int slot(int64_t value) {
   if (gm_slots == GM_SLOT_COUNT) fault("fault.arguments", GM_SLOT_COUNT);
-  core->header[GM_SLOTS + gm_slots] = reinterpret_cast<intptr_t>(pointer) - BASE;
+  core->header[GM_SLOTS + gm_slots] = value;
   return gm_slots++;
 }
+
+int gm_slot(const volatile void* pointer) { return slot(reinterpret_cast<intptr_t>(pointer) - BASE); }
 
 __attribute__((noinline)) void take_turns(void* frame) {
   uintptr_t stack[DEEPEST_STACK];
@@ -78,6 +80,8 @@ ASCEND_SIM_EXPORT int64_t ascend_sim_send() {
 ASCEND_SIM_EXPORT void ascend_sim_put(char tag, int64_t value) { write(tag, value); }
 
 ASCEND_SIM_EXPORT void ascend_sim_put_named(char tag, const char* name, int64_t value) { write(tag, name, value); }
+
+ASCEND_SIM_EXPORT void ascend_sim_put_immediate(const char* type, int64_t bits) { write('x', type, slot(bits)); }
 
 ASCEND_SIM_EXPORT void ascend_sim_put_text(const char* text) {
   size_t length = text ? strnlen(text, LONGEST_TEXT) : 0;

@@ -66,7 +66,8 @@ BINARY(MulAddRelu, "mul_add_relu")
 BINARY(FusedMulAddRelu, "mul_add_relu")
 BOTH_FORMS(Div, "div", Binary, (class T), (, const DivConfig& config = DEFAULT_DIV_CONFIG),
            (IN(T) dst, IN(T) src0, IN(T) src1), (dst, src0, src1), config.algo)
-BOTH_FORMS(Axpy, "axpy", Unary, (class T, class U), (), (IN(T) dst, IN(U) src, const U& scalar), (dst, src, scalar))
+BOTH_FORMS(Axpy, "axpy", Unary, (class T, class U), (), (IN(T) dst, IN(U) src, const U& scalar),
+           (dst, src, VEC::as<U>(scalar)))
 MIXED(MulAddDst, "mul_add_dst")
 MIXED(AddReluCast, "add_relu_cast")
 MIXED(SubReluCast, "sub_relu_cast")
@@ -96,21 +97,21 @@ ASCEND_SIM_API void Mull(IN(T) low, IN(T) high, IN(T) src0, IN(T) src1, int32_t 
 }
 
 // With a scalar second. `Name<T, U>` names the scalar's type too.
-#define SCALAR_FORMS(Name, name, Scalar, ...)                                                   \
+#define SCALAR_FORMS(Name, name, pass, Scalar, ...)                                             \
   template <__VA_ARGS__, bool isSetMask = true>                                                 \
   ASCEND_SIM_API void Name(IN(T) dst, IN(T) src, Scalar scalar, int32_t count) {                \
-    ISSUE("vector." name, dst, src, static_cast<T>(scalar), VEC::Count<isSetMask>{count});      \
+    ISSUE("vector." name, dst, src, pass<T>(scalar), VEC::Count<isSetMask>{count});             \
   }                                                                                             \
   template <__VA_ARGS__, bool isSetMask = true>                                                 \
   ASCEND_SIM_API void Name(IN(T) dst, IN(T) src, Scalar scalar, STRIDED(Unary)) {               \
-    ISSUE("vector." name, dst, src, static_cast<T>(scalar), REPEATED);                          \
+    ISSUE("vector." name, dst, src, pass<T>(scalar), REPEATED);                                 \
   }
-#define SCALAR(Name, name)                   \
-  SCALAR_FORMS(Name, name, const T&, class T) \
-  SCALAR_FORMS(Name, name, VEC::Exactly<U>, class T, class U)
-SCALAR(LeakyRelu, "leaky_relu")
-SCALAR(ShiftLeft, "shift_left")
-SCALAR(ShiftRight, "shift_right")
+#define SCALAR(Name, name, pass)                    \
+  SCALAR_FORMS(Name, name, pass, const T&, class T) \
+  SCALAR_FORMS(Name, name, pass, VEC::Exactly<U>, class T, class U)
+SCALAR(LeakyRelu, "leaky_relu", VEC::as)
+SCALAR(ShiftLeft, "shift_left", static_cast)
+SCALAR(ShiftRight, "shift_right", static_cast)
 template <class T, bool isSetMask = true>
 ASCEND_SIM_API void ShiftRight(IN(T) dst, IN(T) src, const T& distance, STRIDED(Unary), bool rounds) {
   ISSUE(rounds ? "vector.shift_right_rounding" : "vector.shift_right", dst, src, distance, REPEATED);
@@ -130,7 +131,7 @@ ASCEND_SIM_API void ShiftRight(IN(T) dst, IN(T) src, const T& distance, STRIDED(
   FLEXIBLE_FORM(Name, name, (STRIDED(Unary)), REPEATED)
 #define FLEXIBLE_OR_TYPED(Name, name) \
   FLEXIBLE(Name, name)                \
-  SCALAR_FORMS(Name, name, VEC::Exactly<U>, class T, class U)
+  SCALAR_FORMS(Name, name, VEC::as, VEC::Exactly<U>, class T, class U)
 FLEXIBLE_OR_TYPED(Adds, "adds")
 FLEXIBLE_OR_TYPED(Muls, "muls")
 FLEXIBLE_OR_TYPED(Maxs, "maxs")
@@ -148,7 +149,7 @@ ASCEND_SIM_API void MulsCast(IN(D) dst, const A& src0, const B& src1, int32_t co
 // Filling.
 template <class T>
 ASCEND_SIM_API void Duplicate(IN(T) dst, const T& value, int32_t count) {
-  ISSUE("vector.duplicate", dst, value, count);
+  ISSUE("vector.duplicate", dst, VEC::as<T>(value), count);
 }
 template <class T>
 ASCEND_SIM_API void Duplicate(IN(T) dst, IN(T) src, int32_t count) {
@@ -157,7 +158,7 @@ ASCEND_SIM_API void Duplicate(IN(T) dst, IN(T) src, int32_t count) {
 template <class T, bool isSetMask = true>
 ASCEND_SIM_API void Duplicate(IN(T) dst, const T& value, VEC::Mask mask, int64_t repeatTime, uint16_t block,
                               uint8_t stride) {
-  ISSUE("vector.duplicate", dst, value, VEC::repeated(isSetMask, mask, repeatTime, block, stride));
+  ISSUE("vector.duplicate", dst, VEC::as<T>(value), VEC::repeated(isSetMask, mask, repeatTime, block, stride));
 }
 template <class T>
 ASCEND_SIM_API void CreateVecIndex(IN(T) dst, const T& first, int32_t count) {
@@ -206,7 +207,7 @@ ASCEND_SIM_API void SetDeqScale(IN(T), const VdeqInfo& info) {
 BOTH_FORMS(Compare, "compare", Binary, (class T, class U), (), (IN(U) dst, IN(T) src0, IN(T) src1, CMPMODE mode),
            (dst, src0, src1), mode)
 BOTH_FORMS(CompareScalar, "compares", Unary, (class T, class U), (), (IN(U) dst, IN(T) src, T scalar, CMPMODE mode),
-           (dst, src, scalar), mode)
+           (dst, src, VEC::as<T>(scalar)), mode)
 template <class T, bool isSetMask = true>
 ASCEND_SIM_API void Compare(IN(T) src0, IN(T) src1, CMPMODE mode, VEC::Mask mask, const BinaryRepeatParams& params) {
   ISSUE("vector.compare_to_register", src0, src1, VEC::repeated(isSetMask, mask, 1, params), mode);

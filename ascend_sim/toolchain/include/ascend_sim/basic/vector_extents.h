@@ -96,7 +96,7 @@ ASCEND_SIM_API decltype(auto) as(const Source& source) {
   if constexpr (is_tensor<Source>) {
     return source;
   } else {
-    return static_cast<T>(source);
+    return Immediate<T>{static_cast<T>(source)};
   }
 }
 

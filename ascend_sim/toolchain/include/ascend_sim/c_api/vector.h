@@ -34,8 +34,11 @@
   BOTH_FORMS(asc_##function, "vector." name, ONE, 3, (T* dst, const T* src0, const T* src1), (dst, src0, src1))
 #define MIXED(function, name) \
   BOTH_FORMS(asc_##function, name, TWO, 3, (T* dst, const U* src0, const U* src1), (dst, src0, src1))
-#define SCALAR(function, name) \
-  BOTH_FORMS(asc_##function, "vector." name, ONE, 2, (T* dst, const T* src, VEC::Exactly<T> value), (dst, src, value))
+#define SCALAR(function, name)                                                                      \
+  BOTH_FORMS(asc_##function, "vector." name, ONE, 2, (T* dst, const T* src, VEC::Exactly<T> value), \
+             (dst, src, VEC::as<T>(value)))
+#define SHIFT(function, name) \
+  BOTH_FORMS(asc_##function, "vector." name, ONE, 2, (T* dst, const T* src, int64_t distance), (dst, src, distance))
 
 UNARY(abs, "abs")
 UNARY(exp, "exp")
@@ -66,11 +69,11 @@ SCALAR(mul_scalar, "muls")
 SCALAR(max_scalar, "maxs")
 SCALAR(min_scalar, "mins")
 SCALAR(leakyrelu, "leaky_relu")
-SCALAR(shiftleft, "shift_left")
-SCALAR(shiftright, "shift_right")
-SCALAR(shiftright_round, "shift_right_rounding")
-BOTH_FORMS(asc_axpy, "vector.axpy", TWO, 2, (T* dst, const U* src, VEC::Exactly<U> value), (dst, src, value))
-BOTH_FORMS(asc_duplicate, "vector.duplicate", ONE, 1, (T* dst, VEC::Exactly<T> value), (dst, value))
+SHIFT(shiftleft, "shift_left")
+SHIFT(shiftright, "shift_right")
+SHIFT(shiftright_round, "shift_right_rounding")
+BOTH_FORMS(asc_axpy, "vector.axpy", TWO, 2, (T* dst, const U* src, VEC::Exactly<U> value), (dst, src, VEC::as<U>(value)))
+BOTH_FORMS(asc_duplicate, "vector.duplicate", ONE, 1, (T* dst, VEC::Exactly<T> value), (dst, VEC::as<T>(value)))
 
 // Conversions. They are templates only so that a build pays for none that it does not use.
 #define CAST(function, From, To, mode) \
@@ -136,7 +139,7 @@ ASCEND_SIM_API void asc_get_cmp_mask(void* dst) { ISSUE("vector.get_cmp_mask", s
   CALL(asc_##function, ONE, (const T* src0, const T* src1, STRIDES_3), "vector.compare_to_register", src0, src1,      \
        (repeat = 1, REPEATS_3), TEXT(mode))                                                                           \
   CALL(asc_##function##_scalar, ONE, (uint8_t* dst, const T* src, VEC::Exactly<T> value, STRIDES_2), "vector.compares", \
-       dst, src, value, REPEATS_2, TEXT(mode))
+       dst, src, VEC::as<T>(value), REPEATS_2, TEXT(mode))
 COMPARE(lt, "LT")
 COMPARE(gt, "GT")
 COMPARE(le, "LE")
@@ -235,6 +238,7 @@ ASCEND_SIM_API void asc_get_vms4_sr(uint16_t taken[]) {
 #undef BINARY
 #undef MIXED
 #undef SCALAR
+#undef SHIFT
 #undef CAST
 #undef EXACT
 #undef ROUNDING
