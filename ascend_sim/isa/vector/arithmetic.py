@@ -87,6 +87,7 @@ UNARY = {
     "abs": Operation(formulas.absolute, Types(FLOATS, f"int8_t {SIGNED} int64_t complex32>half complex64>float")),
     "relu": Operation(formulas.relu, Types(f"{FLOATS} int32_t", "int64_t")),
     "neg": Operation(formulas.neg, Types(new=f"int8_t {_ARITHMETIC} int64_t")),
+    "copy": _bitwise(np.positive, Types(f"{B16} {B32}")),
     "not": _bitwise(formulas.bit_not, Types(B16, f"{_INTEGERS} {FLOATS}")),
 }
 BINARY = {

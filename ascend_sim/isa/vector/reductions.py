@@ -6,11 +6,11 @@ from functools import reduce
 import numpy as np
 
 from ascend_sim.chips.parts import BLOCK_BYTES
-from ascend_sim.instructions import Array, Footprint, Operand, spreads
+from ascend_sim.instructions import Array, Footprint, Instruction, Operand, spreads
 from ascend_sim.isa import formulas
 from ascend_sim.isa.formulas import Formula, on_stored
 from ascend_sim.isa.vector.extents import MOST_ELEMENTS, Extent, Given, extent_of, has_repeats
-from ascend_sim.isa.vector.lanewise import instruction
+from ascend_sim.isa.vector.lanewise import instruction, mask_scratch
 from ascend_sim.isa.vector.results import register
 from ascend_sim.isa.vector.support import B16, B32, B64, FLOATS, Types, arithmetic_saturates, in_ub, is_2201
 from ascend_sim.machine.calls import Call, Steps, declares
@@ -112,7 +112,8 @@ def reduce_groups(call: Call, dst: Operand, src: Operand, given: Given, kind: st
         return (extreme(values)[0] if extreme else tree_sum(add, extent.table(values, 0), width)).reshape(shape)
 
     work = (Work.SIMPLE if pairs else Work.REDUCE_BLOCKS, extent.repeats, extent.lanes)
-    return instruction(call, [extent.footprint(src, 0)], [out], compute, work, _spread(extent, width))
+    step = instruction(call, [extent.footprint(src, 0)], [out], compute, work, _spread(extent, width))
+    return [*mask_scratch(call, given, dst), step]
 
 
 @declares("vector.reduce_repeats")
@@ -123,6 +124,12 @@ def reduce_repeats(call: Call, dst: Operand, src: Operand, given: Given, kind: s
     extent = extent_of(call, given, [src])
     if extent.is_empty:
         return None
+    return [*mask_scratch(call, given, dst), _each_repeat(call, extent, dst, src, kind, stride, order)]
+
+
+def _each_repeat(
+    call: Call, extent: Extent, dst: Operand, src: Operand, kind: str, stride: int, order: str
+) -> Instruction:
     reads, spread = [extent.footprint(src, 0)], _spread(extent, extent.lanes)
     work = (Work.REDUCE_REPEATS, extent.repeats, extent.lanes)
 
@@ -168,9 +175,10 @@ def reduce_sum(call: Call, dst: Operand, src: Operand, scratch: Operand, given: 
         return None
     add, lanes, repeats = _adder(call, src.type), extent.lanes, extent.repeats
     writes = [Footprint.linear(dst, 1, align=dst.type.size)]
+    has_scratch = is_2201(call) and has_repeats(given)
     if not has_repeats(given):
         writes.append(register("sum", dst.type))
-    elif is_2201(call):
+    elif has_scratch:
         writes.insert(0, Footprint.linear(in_ub(call, scratch)[0], repeats))
     in_turn = is_2201(call) and not has_repeats(given)
     folded = not is_2201(call) and extent.counted and repeats * lanes * src.type.size <= _FOLDED_UP_TO_BYTES
@@ -187,7 +195,6 @@ def reduce_sum(call: Call, dst: Operand, src: Operand, scratch: Operand, given: 
             total = tree_sum(add, np.concatenate([sums, padding]), repeats + len(padding))
         return (sums, total) if has_scratch else total
 
-    has_scratch = writes[0].align is None
     work = (Work.REDUCE_REPEATS, repeats + -(-repeats // lanes), lanes)
     return instruction(call, [extent.footprint(src, 0)], writes, compute, work, spreads.everywhere)
 
@@ -206,9 +213,10 @@ def reduce_extreme(
     reads, work = [extent.footprint(src, 0)], (Work.REDUCE_REPEATS, repeats + -(-2 * repeats // lanes), lanes)
     if not is_2201(call):
         whole = _extreme(call, kind, extent, src.type, repeats * lanes)
-        return instruction(
-            call, reads, [out], lambda values: _with_places(*whole(values))[0, :count], work, spreads.everywhere
-        )
+        if not indexed:
+            value = Footprint.linear(dst, 1, align=dst.type.size)
+            return instruction(call, reads, [value], lambda values: whole(values)[0], work, spreads.everywhere)
+        return instruction(call, reads, [out], lambda values: _with_places(*whole(values))[0], work, spreads.everywhere)
 
     extreme = _extreme(call, kind, extent, src.type, lanes)
     needed = _scratch_elements(repeats, lanes) if indexed else 2 * repeats

@@ -2,9 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
+from ascend_sim.checks.bounds import Buffer
 from ascend_sim.chips import Space
 from ascend_sim.chips.catalogue import KB
+from ascend_sim.findings import Finding
 from ascend_sim.instructions import Operand
 from ascend_sim.machine.calls import Action, Call
 from ascend_sim.machine.core import Core
@@ -97,23 +100,25 @@ def arithmetic_saturates(call: Call, number_type: NumberType) -> bool:
 def using_scratch(call: Call) -> Action:
     """The step of a call that keeps its own data in the top of UB."""
     start = call.chip.capacity[Space.UB] - SCRATCH_BYTES
-    checked_for = None
+    tensors_seen = -1
+
+    def clash(buffer: Buffer) -> Finding:
+        finding = call.finding(
+            "capacity",
+            f"{call.site.api} uses the top 8 KB of UB as scratch, and a buffer reaches into it",
+            label=f"overwrites UB from byte {start} up",
+            on_chip="no error, and the data there is silently destroyed",
+            help=f"keep all buffers within the first {call.chip.usable_ub} bytes",
+        )
+        finding.locations.append(buffer.site.mark(f"this buffer ends at byte {buffer.end}"))
+        return finding
 
     def check(core: Core) -> None:
-        nonlocal checked_for
-        if checked_for == (checked_for := len(core.placed_tensors)):
-            return
-        for buffer in core.known_buffers():
-            if buffer.space is Space.UB and buffer.end > start:
-                finding = call.finding(
-                    "capacity",
-                    f"{call.site.api} uses the top 8 KB of UB as scratch, and a buffer reaches into it",
-                    label=f"overwrites UB from byte {start} up",
-                    on_chip="no error, and the data there is silently destroyed",
-                    help=f"keep all buffers within the first {call.chip.usable_ub} bytes",
-                )
-                finding.locations.append(buffer.site.mark(f"this buffer ends at byte {buffer.end}"))
-                core.report((call.site, "scratch"), lambda: finding)  # noqa: B023
-                return
+        nonlocal tensors_seen
+        if tensors_seen != len(core.placed_tensors):  # Any other new buffer makes a new plan.
+            tensors_seen = len(core.placed_tensors)
+            high = (buffer for buffer in core.known_buffers() if buffer.space is Space.UB and buffer.end > start)
+            if buffer := next(high, None):
+                core.report((call.site, "scratch"), partial(clash, buffer))
 
     return check

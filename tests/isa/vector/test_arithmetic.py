@@ -1,5 +1,6 @@
 import itertools
 
+import ml_dtypes
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -82,6 +83,7 @@ CASES = {name: (kind, line) for name, (kind, line, _) in EXACT.items()} | {
         "asc_set_vector_mask(0, 3); asc_sub_scalar(raw(z), raw(z), 1, 1, 1, 1, 8, 8)",
     ),
     "pointers_racing": ("float", "asc_add(raw(z), raw(a), raw(b), 64); asc_relu(raw(z), raw(z), 64)"),
+    "copy": ("int32_t", "asc_copy(raw(z), raw(a), 3)"),
 }
 
 
@@ -275,3 +277,33 @@ def test_pointer_forms_run_on_3510_with_a_warning(bench, arch):
     outcome = bench(CASES, arch)("pointers", a=a, b=a, clean=arch == A2)
     assert_array_equal(outcome("f4")[:100], np.maximum(a * a, 2) - (a < 2))
     assert set(outcome.kinds) == (set() if arch == A2 else {("warning", "unsupported-on-arch")})
+
+
+NEW_TYPES = {
+    "int8_t": np.int8,
+    "uint8_t": np.uint8,
+    "bfloat16_t": ml_dtypes.bfloat16,
+    "int64_t": np.int64,
+    "uint64_t": np.uint64,
+    "complex64": np.complex64,
+}
+NEW_CASES = {
+    name: (name, "Add(z, a, b, 33); Adds(z, z, b.GetValue(1), 33); Sub(z, z, a, 33); Duplicate(b, a.GetValue(2), 2)")
+    for name in NEW_TYPES
+} | {"repeats": ("int64_t", "Add(z, a, b, 32, 1, {})")}
+
+
+@pytest.mark.parametrize("name", NEW_TYPES)
+def test_types_that_are_new_on_3510(bench, name):
+    a, b = np.random.default_rng(6).integers(-(2**62), 2**62, (2, 33)).astype(NEW_TYPES[name])
+    outcome = bench(NEW_CASES, A5)(name, a=a, b=b)
+    assert_array_equal(outcome(a.dtype)[:33], a + b + b[1] - a)
+    assert_array_equal(outcome(a.dtype, "b")[:2], a[[2, 2]])
+
+
+def test_64_bit_types_have_only_the_count_form(bench):
+    assert bench(NEW_CASES, A5)("repeats", clean=False).kinds == [("error", "unsupported-on-arch")]
+
+
+def test_the_c_apis_copy(bench):
+    assert list(bench(CASES, A2)("copy", a=np.int32([-1, 2, 3, 4]))("i4")[:4]) == [-1, 2, 3, 0]

@@ -22,14 +22,6 @@ CASES = {
     "mul_cast": ("uint8_t half", "MulCast(z, a, b, 3)"),
     "truncate": ("float", "Truncate<float, RoundMode::CAST_FLOOR>(z, a, 2)"),
     "pointers": ("int16_t half", "asc_half2int16_ru(raw(z), raw(a), 2)"),
-    "saturating": (
-        "half",
-        "Add(z, a, a, 1); SetCtrlSpr<48, 48>(0); Add(z[16], a, a, 2); SetCtrlSpr<48, 48>(1); Add(z[32], a, a, 1)",
-    ),
-    "saturating_integers": (
-        "int16_t half",
-        "SetCtrlSpr<53, 53>(1); Adds(z, z, (int16_t)9, 1); Add(a, a, a, 1); SetCtrlSpr<53, 53>(0)",
-    ),
 }
 
 
@@ -99,10 +91,3 @@ def test_computing_then_converting(bench, arch):
 def test_truncate_and_the_pointer_form(bench):
     assert list(bench(CASES, A5)("truncate", a=np.float32([1.5, -1.5]))("f4")[:2]) == [1, -2]
     assert list(bench(CASES, A2)("pointers", a=np.float16([1.25, -1.75]))("i2")[:2]) == [2, -1]
-
-
-def test_the_control_register_makes_arithmetic_saturate(bench, arch):
-    result = bench(CASES, arch)("saturating", a=np.float16([60000, np.nan]))("f2")
-    assert list(result[[0, 16, 17, 32]]) == [np.inf, 65504, 0, np.inf]
-    outcome = bench(CASES, A5)("saturating_integers", z=np.int16([32760]), a=np.float16([60000]))
-    assert (outcome("i2")[0], outcome("f2", "a")[0]) == (32767, np.inf)

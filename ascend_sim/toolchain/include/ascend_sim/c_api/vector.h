@@ -41,6 +41,7 @@
   BOTH_FORMS(asc_##function, "vector." name, ONE, 2, (T* dst, const T* src, int64_t distance), (dst, src, distance))
 
 UNARY(abs, "abs")
+UNARY(copy, "copy")
 UNARY(exp, "exp")
 UNARY(log, "ln")
 UNARY(not, "not")
@@ -190,6 +191,11 @@ ASCEND_SIM_API void asc_reduce(T* dst, const T* src, const T* bits, uint16_t rep
   AscendC::GatherMaskParams steps(block, repeat, src_stride, bits_stride);
   pattern ? ISSUE("vector.gather_mask", dst, src, pattern, nullptr, steps)
           : ISSUE("vector.gather_mask", dst, src, bits, nullptr, steps);
+}
+template <class T>
+ASCEND_SIM_API void asc_reduce_sync(T* dst, const T* src, const T* bits, uint16_t repeat, uint8_t block, uint8_t pattern,
+                                    uint16_t src_stride, uint8_t bits_stride) {
+  asc_reduce(dst, src, bits, repeat, block, pattern, src_stride, bits_stride), asc_sync();
 }
 ASCEND_SIM_API int64_t asc_get_rsvd_count() { return *VEC::result<int64_t>("kept", 1, false); }
 
