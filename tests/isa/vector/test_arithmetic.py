@@ -46,8 +46,10 @@ CASES = {name: (kind, line) for name, (kind, line, _) in EXACT.items()} | {
     "lanes": ("float", f"Add(z, a, b, p[0], p[2], {STRIDES})"),
     "counter": (
         "float",
-        "SetMaskCount(); SetVectorMask<float, MaskMode::COUNTER>(p[0]);"
-        f"Sub<float, false>(z, a, b, MASK_PLACEHOLDER, 1, {STRIDES}); SetMaskNorm(); ResetMask()",
+        (
+            "SetMaskCount(); SetVectorMask<float, MaskMode::COUNTER>(p[0]);"
+            f"Sub<float, false>(z, a, b, MASK_PLACEHOLDER, 1, {STRIDES}); SetMaskNorm(); ResetMask()"
+        ),
     ),
     "kept_mask": ("float", "SetVectorMask<float>(0, 5); Adds<float, false>(z, a, 1.0f, MASK_PLACEHOLDER, 2, {})"),
     "functions": ("float", "Exp(z, a, 256); Ln(z[256], a, 256); Rsqrt(z[512], a, 256)"),
@@ -64,8 +66,10 @@ CASES = {name: (kind, line) for name, (kind, line, _) in EXACT.items()} | {
     "bfloat": ("bfloat16_t", "Add(z, a, b, 16)"),
     "flexible": (
         "float",
-        "static constexpr BinaryConfig left{0}; Subs(z, 10.0f, a, 8); Divs(z[8], a, b[1], 8);"
-        "Subs<BinaryDefaultType, true, left>(z[16], b[1], a, 8)",
+        (
+            "static constexpr BinaryConfig left{0}; Subs(z, 10.0f, a, 8); Divs(z[8], a, b[1], 8);"
+            "Subs<BinaryDefaultType, true, left>(z[16], b[1], a, 8)"
+        ),
     ),
     "wrong_scalar": ("half", "Muls(z, a, 2.0f, 8)"),
     "integers": ("int32_t", "Div(z, a, b, 8); Mull(z[8], z[16], a, b, 8); Neg(z[24], a, 8)"),
@@ -74,13 +78,17 @@ CASES = {name: (kind, line) for name, (kind, line, _) in EXACT.items()} | {
     "each_scalar": ("float", "for (int i = 0; i < 9; ++i) Muls(z[8 * i], a, (float)i, 8), Adds(b, b, (float)i, 8)"),
     "top": (
         "float",
-        "LocalTensor<float> top(TPosition::VECCALC, p[0], 64); Duplicate(top, 1.0f, 64);"
-        "Select(z, c, a, 0.0f, SELMODE::VSEL_TENSOR_SCALAR_MODE, 64); Add(z, a, top, 64, 1, {})",
+        (
+            "LocalTensor<float> top(TPosition::VECCALC, p[0], 64); Duplicate(top, 1.0f, 64);"
+            "Select(z, c, a, 0.0f, SELMODE::VSEL_TENSOR_SCALAR_MODE, 64); Add(z, a, top, 64, 1, {})"
+        ),
     ),
     "pointers": (
         "float",
-        "asc_mul_sync(raw(z), raw(a), raw(b), 100); asc_max_scalar(raw(z), raw(z), 2, 100); asc_sync_pipe(PIPE_V);"
-        "asc_set_vector_mask(0, 3); asc_sub_scalar(raw(z), raw(z), 1, 1, 1, 1, 8, 8)",
+        (
+            "asc_mul_sync(raw(z), raw(a), raw(b), 100); asc_max_scalar(raw(z), raw(z), 2, 100); asc_sync_pipe(PIPE_V);"
+            "asc_set_vector_mask(0, 3); asc_sub_scalar(raw(z), raw(z), 1, 1, 1, 1, 8, 8)"
+        ),
     ),
     "pointers_racing": ("float", "asc_add(raw(z), raw(a), raw(b), 64); asc_relu(raw(z), raw(z), 64)"),
     "copy": ("int32_t", "asc_copy(raw(z), raw(a), 3)"),

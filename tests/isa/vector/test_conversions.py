@@ -15,8 +15,10 @@ CASES = {
     "to_bytes": ("int8_t int16_t", "SetDeqScale(0.5f, -3, true); CastDequant<int8_t, int16_t, false, true>(z, a, 20)"),
     "per_lane": (
         "uint8_t int16_t",
-        "VdeqInfo info; for (int i = 0; i < 16; ++i) info.vdeqScale[i] = i;"
-        "SetDeqScale(c.ReinterpretCast<uint64_t>(), info); CastDequant<uint8_t, int16_t, true, false>(z, a, 32)",
+        (
+            "VdeqInfo info; for (int i = 0; i < 16; ++i) info.vdeqScale[i] = i;"
+            "SetDeqScale(c.ReinterpretCast<uint64_t>(), info); CastDequant<uint8_t, int16_t, true, false>(z, a, 32)"
+        ),
     ),
     "relu_cast": ("int8_t int16_t", "AddReluCast(z, a, b, 3)"),
     "mul_cast": ("uint8_t half", "MulCast(z, a, b, 3)"),

@@ -23,18 +23,27 @@ CASES = {
     "lists_32": ("uint32_t", LISTS),
     "addressed": (
         "uint16_t",
-        "__ubuf__ uint16_t* at[32]; for (int i = 0; i < 16; ++i) at[i] = raw(z) + 16 * i, at[16 + i] = raw(a) + 16 * i;"
-        "for (int i = 0; i < 4; ++i) asc_set_va_reg((ub_addr8_t)i, at + 8 * i); asc_transto5hd_b16(VA0, VA2, 1, 0, 0)",
+        (
+            "__ubuf__ uint16_t* at[32]; for (int i = 0; i < 16; ++i) at[i] = raw(z) + 16 * i, at[16 + i] = raw(a) + 16 * i;"
+            "for (int i = 0; i < 4; ++i) asc_set_va_reg((ub_addr8_t)i, at + 8 * i); asc_transto5hd_b16(VA0, VA2, 1, 0, 0)"
+        ),
     ),
     "sort": ("half", "Sort32(z, a, WORDS(c), 2)"),
     "merge": (
         "float",
-        "uint16_t n[] = {5, 3, 4, 0}; MrgSort(z, MrgSortSrcList<float>(a, a[10], a[16], {}), {n, (bool)p[0], 7, 1});"
-        "GetMrgSortResult(n[0], n[1], n[2], n[3]); for (int i = 0; i < 4; ++i) c(i) = n[i]",
+        (
+            "uint16_t n[] = {5, 3, 4, 0}; MrgSort(z, MrgSortSrcList<float>(a, a[10], a[16], {}), {n, (bool)p[0], 7, 1});"
+            "GetMrgSortResult(n[0], n[1], n[2], n[3]); for (int i = 0; i < 4; ++i) c(i) = n[i]"
+        ),
     ),
-    "merge_repeats": ("float", "float* q[] = {raw(a), raw(a) + 4, raw(a) + 8, raw(a) + 12};"
-                      "asc_mrgsort4(raw(z), q, 2, 2, 2, 2, 2, false, 15)"),
-}  # fmt: skip
+    "merge_repeats": (
+        "float",
+        (
+            "float* q[] = {raw(a), raw(a) + 4, raw(a) + 8, raw(a) + 12};"
+            "asc_mrgsort4(raw(z), q, 2, 2, 2, 2, 2, false, 15)"
+        ),
+    ),
+}
 RAMP = np.arange(1024, dtype=np.float32)
 ORDER = np.random.default_rng(1).permutation(128).astype(np.uint32)
 

@@ -29,8 +29,11 @@ CASES = {
     "small_scratch": ("float", "ReduceMax(z, a, b[1016], 1024)"),
     "pointers": (
         "half",
-        "asc_repeat_reduce_max_only_value(raw(b), raw(b)+128, 128); asc_repeat_reduce_max_only_index_sync(raw(z), raw(a), 256);"
-        "half v; uint32_t i; asc_get_reduce_max_cnt(v, i); c(0) = i",
+        (
+            "asc_repeat_reduce_max_only_value(raw(b), raw(b) + 128, 128);"
+            "asc_repeat_reduce_max_only_index_sync(raw(z), raw(a), 256);"
+            "half v; uint32_t i; asc_get_reduce_max_cnt(v, i); c(0) = i"
+        ),
     ),
 }
 quick = settings(max_examples=30, deadline=None, derandomize=True)

@@ -22,13 +22,17 @@ CASES = {
     "unwritten_side": ("float", f"Select(z, c, a, fresh<float>(), {TENSORS}, 8); b(0) = z.GetValue(p[0])"),
     "padded": (
         "float",
-        "auto x = fresh<float>(); Adds(x, a, 0.0f, 100); Compares(c, x, 0.0f, CMPMODE::GT, 128);"
-        f"Select(z, c, x, 0.0f, {SCALAR}, 100); b(0) = z.GetValue(99)",
+        (
+            "auto x = fresh<float>(); Adds(x, a, 0.0f, 100); Compares(c, x, 0.0f, CMPMODE::GT, 128);"
+            f"Select(z, c, x, 0.0f, {SCALAR}, 100); b(0) = z.GetValue(99)"
+        ),
     ),
     "pointers": (
         "half",
-        "asc_gt_sync(raw(a), raw(b), 1, 1, 1, 1, 8, 8, 8); asc_select(raw(z), raw(a), raw(b), 128);"
-        "asc_le_scalar(raw(c), raw(a), 0, 1, 1, 1, 8, 8)",
+        (
+            "asc_gt_sync(raw(a), raw(b), 1, 1, 1, 1, 8, 8, 8); asc_select(raw(z), raw(a), raw(b), 128);"
+            "asc_le_scalar(raw(c), raw(a), 0, 1, 1, 1, 8, 8)"
+        ),
     ),
 }
 A, B = np.random.default_rng(1).normal(size=(2, 256)).astype(np.float32)
@@ -39,7 +43,9 @@ def packed(bits):
     return np.packbits(bits, bitorder="little")
 
 
-@pytest.mark.parametrize(("mode", "symbol"), enumerate(["less", "greater", "equal", "less_equal", "greater_equal"]))
+@pytest.mark.parametrize(
+    ("mode", "symbol"), list(enumerate(["less", "greater", "equal", "less_equal", "greater_equal"]))
+)
 def test_comparisons(bench, arch, mode, symbol):
     a, b = np.random.default_rng(3).choice(np.float16([0, -0.0, 1, -np.inf, np.nan]), (2, 256))
     result = bench(CASES, arch)("compare", mode, 256, a=a, b=b)("u1")
