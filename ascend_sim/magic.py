@@ -13,7 +13,7 @@ from IPython.core.magic_arguments import MagicArgumentParser
 import ascend_sim
 from ascend_sim import limits, views
 from ascend_sim.chips import CHIPS, DEFAULT_ARCH
-from ascend_sim.device import client
+from ascend_sim.device import client, progress
 from ascend_sim.kernels import Kernel, Library
 from ascend_sim.machine.order import Order
 from ascend_sim.programs import Program, executable, text_sink
@@ -93,3 +93,4 @@ def load_ipython_extension(shell: "InteractiveShell") -> None:
     client.prepare()
     os.environ.update(home.environment())  # For `!bisheng` and `!cmake`.
     views.warm_up()
+    progress.show = views.bars.in_notebook if hasattr(shell, "kernel") else views.bars.in_terminal

@@ -12,6 +12,7 @@ from ascend_sim.findings import SEVERITIES, Finding, FindingsError, errors_in, p
 from ascend_sim.instructions import Array
 from ascend_sim.machine.order import Order
 from ascend_sim.machine.trace import ROW
+from ascend_sim.machine.watch import Watch
 
 if TYPE_CHECKING:
     from ascend_sim.views import View
@@ -29,6 +30,8 @@ class Trace:
     arrays: list[dict[str, Any]]  # The GM allocations that the launch touched.
     truncated: bool
     buffers: list[dict[str, Any]]  # The on-chip memory that it set aside.
+    stuck: list[list[int]]  # In a deadlock, the waits that never ended: a core and an operation.
+    watched: dict[str, Any] | None  # Of a replay: see `machine/watch.py`.
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +49,7 @@ class Launch:
 
     @classmethod
     def from_summary(cls, summary: dict[str, Any], rows: bytes) -> "Launch":
-        tables = ("operations", "cores", "arrays", "truncated", "buffers")
+        tables = ("operations", "cores", "arrays", "truncated", "buffers", "stuck", "watched")
         trace = Trace(np.frombuffer(rows, ROW), *(summary[key] for key in tables))
         plain = ("kernel", "blocks", "completed", "start_us", "estimated_us", "cpu_seconds", "sources", "threads")
         return cls(chip=chip_named(summary["arch"]), trace=trace, **{key: summary[key] for key in plain})
@@ -72,6 +75,7 @@ class Run:
     returncode: int = 0  # Of a program.
     arrays: Mapping[str, Array] = field(default_factory=dict)  # A kernel call's arrays, by parameter.
     replay: Callable[[Order], "Run"] | None = None
+    watch: Callable[[Watch], "Run"] | None = None  # Replays it in the same order, for a view.
 
     @property
     def errors(self) -> list[Finding]:
@@ -158,6 +162,36 @@ class Run:
         from ascend_sim import views
 
         return views.timeline(self, cores=cores, critical_path=critical_path, until=until)
+
+    def player(self, *, block: int = 0, at: float | None = None) -> "View":
+        """Tiles moving through one block's memories, and its queues' buffers changing state. `at` is a cycle."""
+        from ascend_sim.views.player import Player
+
+        return Player(self, block, at)
+
+    def memory(self, buffer: str = "", *, core: int = 0, at: float | None = None, banks: bool = False) -> "View":
+        """One core's buffers against the capacity, and the values in `buffer` at cycle `at` (by default, the end)."""
+        from ascend_sim.views.memory import MemoryMap
+
+        return MemoryMap(self, buffer, core, at, banks=banks)
+
+    def accesses(self, *, by_block: bool = False) -> "View":
+        """How often each part of each GM array was read and written, or by which block."""
+        from ascend_sim.views.accesses import Accesses
+
+        return Accesses(self, by_block=by_block)
+
+    def roofline(self) -> "View":
+        """Operations a second against operations a byte of GM, under the chip's limits."""
+        from ascend_sim import views
+
+        return views.roofline(self)
+
+    def differences(self, parameter: str, expected: Array, *, rtol: float = 1e-3, atol: float = 1e-5) -> "View":
+        """A map of where an output differs from what it should be."""
+        from ascend_sim import views
+
+        return views.differences(self[parameter], expected, name=parameter, rtol=rtol, atol=atol)
 
 
 class RunError(FindingsError):

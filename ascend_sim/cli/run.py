@@ -27,6 +27,7 @@ def run(
     arguments: Annotated[list[str] | None, Argument(metavar="[-- ARGS]", help="For the program.")] = None,
     arch: Annotated[str, Option(metavar="CHIP", help=f"{' or '.join(CHIPS)}.")] = DEFAULT_ARCH,
     report: Annotated[Path | None, Option(dir_okay=False, help="Write findings and times to this JSON file.")] = None,
+    html: Annotated[Path | None, Option(dir_okay=False, help="Write the run's views to this web page.")] = None,
     timeout: Annotated[float, Option(metavar="SECONDS", help="Stop it after this long.")] = limits.TIMEOUT_SECONDS,
     seed: Annotated[int | None, Option(help="Run in another order that the chip allows.")] = None,
     let_race_bite: Annotated[bool, Option("--let-race-bite", help="Show the wrong results of a race.")] = False,
@@ -41,11 +42,17 @@ def run(
     if problem := limits.timeout_problem(timeout):
         raise typer.BadParameter(problem, param_hint="--timeout")
     _check_output(report, file, "--report")
+    _check_output(html, file, "--html")
 
     from ascend_sim.machine.order import Order
     from ascend_sim.runs import Run
     from ascend_sim.toolchain.build import BuildOptions
 
+    if sys.stderr.isatty():
+        from ascend_sim.device import progress
+        from ascend_sim.views import bars
+
+        progress.show = bars.in_terminal
     try:
         program = _program(file, arguments or [], BuildOptions(arch, simt), timeout)
         result = _run_twice(program, seed) if let_race_bite else program.run(Order(seed))
@@ -57,6 +64,10 @@ def run(
         print(result, file=sys.stderr)
     if report:
         report.write_text(json.dumps(result.report(), indent=1) + "\n")
+    if html:
+        from ascend_sim import views
+
+        views.save_page(html, result)
     raise typer.Exit(status)
 
 

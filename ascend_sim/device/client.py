@@ -13,12 +13,13 @@ from typing import Any
 
 import numpy as np
 
-from ascend_sim.device import protocol
+from ascend_sim.device import progress, protocol
 from ascend_sim.device.protocol import Message
 from ascend_sim.findings import Finding, FindingsError
 from ascend_sim.instructions import Array
 from ascend_sim.machine import layout
 from ascend_sim.machine.order import Order
+from ascend_sim.machine.watch import Watch
 from ascend_sim.toolchain import compiler
 from ascend_sim.toolchain.cache import digest
 from ascend_sim.toolchain.images import Image
@@ -49,10 +50,10 @@ class Device:
         self.modules: dict[str, list[dict[str, Any]]] = {}
         self.closed = False
 
-    def configure(self, order: Order, timeout: float, *, values: bool = True) -> None:
+    def configure(self, order: Order, timeout: float, *, values: bool = True, watch: Watch | None = None) -> None:
         # The worker keeps the limit itself, in CPU time. This one is for a worker that is stuck.
         self._channel.settimeout(4 * timeout + 30)
-        self.ask("configure", seed=order.seed, late=order.late, timeout=timeout, values=values)
+        self.ask("configure", seed=order.seed, late=order.late, timeout=timeout, values=values, watch=watch)
 
     def ask(self, request: str, payload: bytes = b"", **arguments: Any) -> tuple[Any, bytes]:
         try:
@@ -134,7 +135,8 @@ def borrowed(*, keep: bool = True) -> Iterator[Device]:
     device = _take(unused=not keep)
     _lent.add(device)
     try:
-        yield device
+        with progress.shown(device.bytes_at(layout.PROGRESS.start, 16).view(np.int64)):
+            yield device
     finally:
         _lent.discard(device)
         if keep and not device.closed and len(device.modules) < MOST_MODULES:

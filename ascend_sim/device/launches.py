@@ -18,6 +18,7 @@ from ascend_sim.isa.simt import blocks as simt
 from ascend_sim.machine.launch import Grid, Launch, Options
 from ascend_sim.machine.memory import Allocation
 from ascend_sim.machine.order import Order
+from ascend_sim.machine.watch import Watch
 from ascend_sim.timing import costs
 
 MOST_BLOCKS = 65535
@@ -38,6 +39,7 @@ class Settings:
     order: Order = field(default_factory=Order)
     timeout: float = limits.TIMEOUT_SECONDS
     values: bool = True
+    watch: Watch | None = None
 
 
 @dataclass
@@ -91,7 +93,7 @@ def _thread_grid(entry: Entry, configuration: Sequence[Size]) -> tuple[Grid, int
 def run(runtime: Runtime, entry: Entry, grid: Grid, arguments: bytes, settings: Settings) -> Outcome:
     started = _cpu_seconds()
     program = NativeProgram(runtime, entry, arguments, settings.timeout)
-    options = Options(settings.order, entry.module.image.auto_sync, settings.values)
+    options = Options(settings.order, entry.module.image.auto_sync, settings.values, settings.watch)
     launch = (ThreadLaunch if grid.threads else Launch)(entry.module.chip, runtime.memory, program, grid, options)
     signal.setitimer(signal.ITIMER_PROF, settings.timeout)
     try:
@@ -110,6 +112,8 @@ def run(runtime: Runtime, entry: Entry, grid: Grid, arguments: bytes, settings: 
         "operations": [operation.to_json() for operation in launch.recorder.operations],
         "buffers": launch.recorder.buffers_json(),
         "threads": threads,
+        "stuck": launch.stuck() if any(finding.kind == "deadlock" for finding in launch.reporter.findings) else [],
+        "watched": launch.watcher and launch.watcher.to_json(),
         "truncated": launch.recorder.truncated,
         "sources": entry.module.sources,
         "arrays": [{"name": each.name, "start": each.start, "end": each.end} for each in launch.logs],

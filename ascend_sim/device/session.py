@@ -1,7 +1,7 @@
 """What the worker keeps for its clients: builds, memory, streams, and the results not yet collected."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from ascend_sim import limits
@@ -84,7 +84,10 @@ class Session:
         if self.damaged:
             stream.error = CORE_FAULT
             return
-        outcome = launches.run(self.runtime, pending.entry, grid, arguments, self.settings)
+        settings = self.settings
+        if settings.watch and settings.watch.launch != len(self.outcomes):
+            settings = replace(settings, watch=None)
+        outcome = launches.run(self.runtime, pending.entry, grid, arguments, settings)
         outcome.summary["start_us"] = stream.microseconds
         stream.microseconds += outcome.summary["estimated_us"]
         self.damaged = outcome.crashed

@@ -18,6 +18,7 @@ from ascend_sim.device.protocol import Message
 from ascend_sim.device.session import Session
 from ascend_sim.findings import CompileError, Finding, render
 from ascend_sim.machine.order import Order
+from ascend_sim.machine.watch import Watch
 from ascend_sim.toolchain.images import Image
 
 Reply = tuple[Any, bytes]
@@ -41,8 +42,18 @@ class Service:
             return _refusal(Finding("limit", "error", str(error)))
         return Message(json.dumps(result).encode(), data)
 
-    def on_configure(self, _: bytes, seed: int | None, late: list[list[int]], timeout: float, values: bool) -> Reply:
-        self.session.settings = launches.Settings(Order(seed, tuple(map(tuple, late))), timeout, values)
+    def on_configure(
+        self,
+        _: bytes,
+        seed: int | None,
+        late: list[list[int]],
+        timeout: float,
+        values: bool,
+        watch: list[Any] | None = None,
+    ) -> Reply:
+        self.session.settings = launches.Settings(
+            Order(seed, tuple(map(tuple, late))), timeout, values, Watch(*watch) if watch else None
+        )
         return None, b""
 
     def on_load(self, image: bytes, name: str) -> Reply:

@@ -2,6 +2,7 @@
 
 import struct
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from ascend_sim.device import client, defaults
@@ -10,6 +11,7 @@ from ascend_sim.instructions import Array
 from ascend_sim.kernels.arrays import Block
 from ascend_sim.machine import layout
 from ascend_sim.machine.order import Order
+from ascend_sim.machine.watch import Watch
 from ascend_sim.runs import Run, launches_from
 from ascend_sim.toolchain.images import Image
 
@@ -24,13 +26,13 @@ class KernelCall:
     timeout: float
     values: bool = True
 
-    def run(self, order: Order, *, in_place: bool = False) -> Run:
+    def run(self, order: Order, watch: Watch | None = None, *, in_place: bool = False) -> Run:
         """With `in_place`, results go into the caller's arrays; otherwise into new ones."""
         starts: list[int] = []
         with client.borrowed() as device:
             try:
                 module, _ = device.load(self.image)
-                device.configure(order, self.timeout, values=self.values)
+                device.configure(order, self.timeout, values=self.values, watch=watch)
                 arguments = self._copy_in(device, starts)
                 device.ask("launch", arguments, module=module, key=self.entry["key"], configuration=self.configuration)
                 result, rows = device.ask("synchronize")
@@ -46,7 +48,16 @@ class KernelCall:
             finally:
                 device.free(starts)
         findings = [Finding.from_json(record) for record in result["findings"]]
-        return Run(self.image.arch, findings, launches_from(result, rows), result["output"], 0, arrays, self.run)
+        return Run(
+            self.image.arch,
+            findings,
+            launches_from(result, rows),
+            result["output"],
+            0,
+            arrays,
+            self.run,
+            partial(self.run, order),
+        )
 
     def _copy_in(self, device: client.Device, starts: list[int]) -> bytes:
         arguments, written = bytearray(self.arguments), []

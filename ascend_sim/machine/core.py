@@ -103,14 +103,17 @@ class Core:
         if name not in DECLARATIONS:
             raise FaultError(our_gap(site.api if site.origin.api else f"`{name}`", site))
         call = Call(self.launch, self.unit, self.state, site, name)
-        declared = DECLARATIONS[name](call, *arguments)
-        steps = list(declared) if isinstance(declared, Iterable) else [declared] if declared else []
+        try:
+            declared = DECLARATIONS[name](call, *arguments)
+            steps = list(declared) if isinstance(declared, Iterable) else [declared] if declared else []
+        finally:  # The views also show a buffer that did not fit.
+            if call.state.buffers is not self.state.buffers:
+                self.launch.recorder.buffers.update({(self.unit, buffer): None for buffer in call.state.buffers})
         if self.launch.grid.cube and self.launch.grid.vector:
             steps = [step for step in steps if not self._is_for_other_kind(step)]
         actions: list[Action] = [partial(_repeat, finding) for finding in call.findings]
         bound = [self.bind(site, step) for step in steps if not (isinstance(step, Instruction) and is_empty(step))]
         if call.state != self.state:
-            self.launch.recorder.buffers.update({(self.unit, buffer): None for buffer in call.state.buffers})
             bound.insert(0, partial(_enter, call.state, self._plans[call.state]))
         everything = [*actions, *bound]
         action = everything[0] if len(everything) == 1 else partial(_each, everything)

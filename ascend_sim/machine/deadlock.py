@@ -45,6 +45,10 @@ def describe(cores: Sequence[Core], blocks_not_started: int) -> Finding:
     )
 
 
+def waits_of(core: Core) -> list[int]:
+    return [core.launch.recorder.declare(operation) for operation, _ in _stuck(core)]
+
+
 def _stuck(core: Core) -> Iterator[tuple[Operation, Flag]]:
     operations = core.launch.recorder.operations
     for pipe in core.pipes:

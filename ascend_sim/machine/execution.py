@@ -162,6 +162,8 @@ class Execution:
 
         if self.scheduler.reorders:
             effect = Effect(core.history, clock, stamp, self.automatic, partial(self._apply, bases))
+            if watcher := core.launch.watcher:
+                effect.apply = watcher.around(self, bases, end, effect.apply)
             self.scheduler.retire(effect, hold=pipe is not core.scalar and self.scheduler.holds(self.site))
         else:
             self._apply(bases)

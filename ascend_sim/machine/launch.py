@@ -24,6 +24,7 @@ from ascend_sim.machine.core import Core
 from ascend_sim.machine.memory import Allocation, Memory
 from ascend_sim.machine.order import Order, Scheduler
 from ascend_sim.machine.trace import Recorder
+from ascend_sim.machine.watch import Watch, Watcher
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,7 @@ class Options:
     order: Order = field(default_factory=Order)
     auto_sync: bool = True
     values: bool = True  # False checks and times a launch without computing it.
+    watch: Watch | None = None
 
 
 class Program(Protocol):
@@ -76,6 +78,9 @@ class Launch:
         self.reporter = Reporter()
         self.recorder = Recorder()
         self.scheduler = Scheduler(options.order)
+        self.watcher = options.watch and Watcher(options.watch, chip)
+        self.scheduler.reorders |= bool(self.watcher)  # That path sees each effect, and the inner loop stays as it is.
+        self._progress = memory.data[layout.PROGRESS].view(np.int64)
         self.logs: defaultdict[Allocation, AccessLog] = defaultdict(AccessLog)
         self.shared: dict[Any, Any] = {}  # For actions that keep something across cores.
         self.at_end: list[Callable[[], None]] = []  # Checks of what the cores have left behind.
@@ -97,6 +102,7 @@ class Launch:
     def run(self) -> None:
         for allocation in self.memory.allocations:
             self.memory.store_marks(allocation)
+        self._progress[:] = 0, self.grid.blocks
         try:
             self._run_blocks()
             with np.errstate(all="ignore"):
@@ -106,6 +112,7 @@ class Launch:
             self.completed = True
         except FaultError as fault:
             self.reporter.repeat(fault.finding, self._current.history.label)
+        self._progress[:] = 0
         for allocation, log in self.logs.items():
             self._check(allocation, log)
             if log.written and not allocation.defined:
@@ -147,6 +154,10 @@ class Launch:
             message = f"the kernel has printed more than {limits.OUTPUT_BYTES // limits.MIB} MiB"
             fix = "print from one core, or for a few iterations only"
             raise FaultError(Finding("limit", "error", message, [site.mark()], help=fix))
+
+    def stuck(self) -> list[tuple[int, int]]:
+        """The waits that never ended: each a core's index and an operation's number."""
+        return [(core.history.index, wait) for core in self._live.values() for wait in deadlock.waits_of(core)]
 
     def _run_blocks(self) -> None:
         waiting = deque(self.scheduler.blocks(self.grid.blocks))
@@ -191,6 +202,7 @@ class Launch:
         self.cycles = max(self.cycles, end)
         block.running, block.end = block.running - 1, max(block.end, end)
         if not block.running:
+            self._progress[0] += 1
             heapq.heappush(self._free_at, block.end)
             for each in block.cores:  # No sooner: a core's partners can write to its memory.
                 self._idle[each.unit].append(each)

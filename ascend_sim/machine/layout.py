@@ -11,6 +11,7 @@ CORE_BYTES = 16 * SPACE_BYTES
 CORES = 128
 GM_START = CORES * CORE_BYTES
 GM_END = GM_START + 3 * limits.GM_BYTES  # Allocations have wide gaps, so that a wrong offset hits none.
+PROGRESS = slice(GM_START, GM_START + 16)  # Before any allocation: blocks done, and blocks in all.
 MARKS_DISTANCE = 1 << 34
 
 # Words of the header.

@@ -1,8 +1,12 @@
 """A native program, with its host `main`. We lend it a device, and collect the results from there."""
 
+from dataclasses import replace
+from functools import partial
+
 from ascend_sim.device import client
 from ascend_sim.findings import Finding
 from ascend_sim.machine.order import Order
+from ascend_sim.machine.watch import Watch
 from ascend_sim.programs.watch import Watched
 from ascend_sim.runs import Run, launches_from
 from ascend_sim.toolchain.build import BuildOptions, Source, build_program
@@ -10,9 +14,9 @@ from ascend_sim.toolchain.compiler import DEVICE_VARIABLE
 
 
 class Program(Watched):
-    def run(self, order: Order | None = None) -> Run:
+    def run(self, order: Order | None = None, watch: Watch | None = None) -> Run:
         with client.borrowed(keep=False) as device:
-            device.configure(order or Order(), self.timeout)
+            device.configure(order or Order(), self.timeout, watch=watch)
             files = (device.gm_file, device.guest_channel.fileno())
             ending = self.watch(self.command, files, {DEVICE_VARIABLE: ",".join(map(str, files))}, device.stop_kernel)
             try:
@@ -22,7 +26,8 @@ class Program(Watched):
         findings = ending.explain([Finding.from_json(record) for record in result["findings"]])
         launches = launches_from(result, rows)
         arch = launches[0].chip.arch if launches else self.arch
-        return Run(arch, findings, launches, ending.output, ending.status, replay=self.run)
+        quietly = partial(replace(self, stdout=None, stderr=None).run, order)
+        return Run(arch, findings, launches, ending.output, ending.status, replay=self.run, watch=quietly)
 
 
 def executable(source: Source, options: BuildOptions) -> str:

@@ -5,9 +5,12 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from ascend_sim.chips import Pipe
+from ascend_sim.chips import Chip, Pipe
+from ascend_sim.chips.catalogue import DAV_3510
+from ascend_sim.chips.parts import REPEAT_BYTES
 from ascend_sim.instructions import Array
 from ascend_sim.numbers.types import TYPES
+from ascend_sim.timing import cube
 
 SCALAR_CODE = -1  # In place of a row: the scalar unit was working its way to the next call.
 _TICKS = 64  # Times that agree to one part in this many of a cycle are the same time.
@@ -104,6 +107,8 @@ def signals(trace: Trace) -> Array:
 
 def cause(wait: dict[str, Any], signal: dict[str, Any] | None) -> str:
     """Why a pipe stands still at `wait`, given the set that ends it."""
+    if wait.get("endless"):
+        return f"waits for ever ({wait['detail'] or wait['api']})"
     if signal is None:
         own = wait["kind"] == "barrier" and wait["pipe"] != "S"
         whom = "its own earlier work" if own else "the core's pipes" if wait["kind"] == "barrier" else "another pipe"
@@ -222,6 +227,19 @@ def bytes_moved(trace: Trace) -> Counter[tuple[str, str]]:
         for operand in operation["operands"]:
             moved[operand["space"], "written" if operand["writes"] else "read"] += operand["bytes"] * count
     return moved
+
+
+def gm_bytes(trace: Trace) -> int:
+    moved = bytes_moved(trace)
+    return moved["GM", "read"] + moved["GM", "written"]
+
+
+def peak_per_cycle(chip: Chip, pipe: Pipe, type_name: str) -> float:
+    """The most operations that one core's pipe M or V can do in a cycle. dav-3510 issues two vector ones at a time."""
+    bits = TYPES[type_name].bits
+    if pipe is Pipe.M:
+        return 2 * 256**3 / cube.mmad(chip, 256, 256, 256, bits).cycles
+    return REPEAT_BYTES * 8 / bits * (2 if chip is DAV_3510 else 1)
 
 
 def arithmetic(trace: Trace) -> Counter[tuple[Pipe, str]]:

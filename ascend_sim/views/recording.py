@@ -35,6 +35,7 @@ class Recording:
         self.operations: list[dict[str, Any]] = []
         self.cores: list[dict[str, Any]] = []
         self.offsets: list[float] = []
+        self.stuck: list[tuple[int, int]] = []
         self.sources = {name: text for launch in run.launches for name, text in launch.sources.items()}
         self.truncated = any(launch.trace.truncated for launch in run.launches)
         parts, first_us, count = [np.zeros(0, ROW)], min((launch.start_us for launch in run.launches), default=0), 0
@@ -50,19 +51,33 @@ class Recording:
             parts.append(rows)
             count += len(rows)
             self.offsets.append(offset)
+            self.stuck += [(core + len(self.cores), wait + len(self.operations)) for core, wait in trace.stuck]
             self.operations += trace.operations
             self.cores += [
                 core | {"start": core["start"] + offset, "end": core["end"] + offset, "launch": number, "index": index}
                 for index, core in enumerate(trace.cores)
             ]
         self.rows = parts[1] if len(parts) == 2 else np.concatenate(parts)
+        if self.stuck:
+            self._add_endless_waits()
         self.pipes = analysis.pipes(self)
         self.ends = analysis.core_ends(self)
         self.cycles = float(self.ends.max(initial=1.0))
 
+    def _add_endless_waits(self) -> None:
+        """A wait that never ends has no row. Give it one that runs on past everything else."""
+        rows, pipes, endless = self.rows, analysis.pipes(self), []
+        edge = max(1.25 * float(analysis.core_ends(self).max()), 100.0)
+        for core, number in self.stuck:
+            wait = self.operations[number]
+            earlier = rows["end"][(rows["core"] == core) & (pipes == Pipe[wait["pipe"]])]
+            endless.append((len(self.operations), core, 0, earlier.max(initial=self.cores[core]["start"]), edge, -1))
+            self.operations.append(wait | {"endless": True})
+        self.rows = np.concatenate([rows, np.array(endless, ROW)])
+
     @cached_property
     def path(self) -> list[analysis.Step]:
-        return analysis.critical_path(self)
+        return [] if self.stuck else analysis.critical_path(self)
 
     @cached_property
     def severities(self) -> list[str]:
@@ -79,6 +94,15 @@ class Recording:
     def _cube_stores(self) -> bool:
         cube = np.array([core["unit"] == Unit.AIC for core in self.cores], bool)
         return bool((cube[self.rows["core"]] & (self.pipes == Pipe.MTE3)).any())
+
+    def core_choices(self, **wanted: Any) -> dict[str, int]:
+        """Labels for the cores with these properties, and their indices, in the order of launches and blocks."""
+        in_order = sorted(enumerate(self.cores), key=lambda each: (each[1]["launch"], each[1]["block"]))
+        chosen = [(index, core) for index, core in in_order if wanted.items() <= core.items()]
+        return {self.launch_label(core["launch"]) + core["label"]: index for index, core in chosen}
+
+    def launch_label(self, number: int) -> str:
+        return f"launch {number + 1} ({self.launches[number].kernel}), " if len(self.launches) > 1 else ""
 
     def listing(self) -> dict[str, list[str]]:
         """The lines of each file that has made a call."""

@@ -1,6 +1,7 @@
 """A picture as plain data. `still.py` paints it with matplotlib and `web/scene.js` brings it to life."""
 
 import math
+import re
 import textwrap
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -107,6 +108,12 @@ def ticks(low: float, high: float, most: int = 8) -> list[float]:
     power = 10 ** math.floor(math.log10(rough))
     step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= rough)
     return [count * step for count in range(math.ceil(low / step), math.floor(high / step) + 1)]
+
+
+def number_text(value: Any) -> str:
+    """As many digits as fit in seven characters."""
+    texts = (re.sub(r"e\+?(-?)0?", r"e\1", f"{value.item():.{digits}g}") for digits in range(7, 0, -1))
+    return min(texts, key=lambda text: max(len(text), 7))
 
 
 def size_text(count: float) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -70,7 +71,7 @@ class Track:
     def heading(self) -> str:
         recording = self.recording
         if not all(launch.completed for launch in recording.launches):
-            return f"stopped after {recording.cycles:,.0f} cycles"
+            return "deadlocked" if recording.stuck else f"stopped after {recording.cycles:,.0f} cycles"
         return f"{recording.cycles:,.0f} cycles; estimated {self.run.estimated_us:.2f} µs with the cost of launching"
 
     def summary(self) -> str:
@@ -80,7 +81,7 @@ class Track:
             f"{self.name + ': ' if self.name else ''}{count} on {plural(len(self.groups), 'core')}, {self.heading}"
         ]
         shares = {"busy": analysis.utilisation(recording), "critical path": analysis.critical_shares(recording.path)}
-        for title, parts in shares.items():
+        for title, parts in filter(itemgetter(1), shares.items()):
             lines.append(f"  {title}: {', '.join(f'{pipe.name} {share:.0%}' for pipe, share in parts.items())}")
         if stall := next((stall for stall in analysis.stalls(recording) if stall.pipe is not Pipe.S), None):
             lines.append(f"  costliest stall: on line {stall.line}, {stall.pipe.name} {stall.cause}")
@@ -184,12 +185,13 @@ class Timeline(View):
     def _x(self, cycles: Any) -> Any:
         return LEFT + np.minimum(cycles, self.until) / self.until * (RIGHT - LEFT)
 
-    def scene(self) -> Scene:
+    def scene(self, others: int = MOST_THIN_CORES) -> Scene:
+        """`others` is how many of the cores that are not opened get a thin strip."""
         scene, lanes = Scene(), Scene(24)
         if not any(track.groups for track in self.tracks):
             return scene
         for track in self.tracks:
-            self._draw_track(lanes, track)
+            self._draw_track(lanes, track, others if len(self.tracks) == 1 else 0)
         scene.text(MARGIN, 10, "cycles", "muted", size=11)
         scene.text(WIDTH - MARGIN, 10, "busy", "muted", size=11, anchor="end")
         for tick in ticks(0, self.until):
@@ -205,14 +207,14 @@ class Timeline(View):
         scene.text(RIGHT, lanes.height + 14, "arrows: what ended a stall", "muted", size=11, anchor="end")
         return scene
 
-    def _draw_track(self, scene: Scene, track: Track) -> None:
+    def _draw_track(self, scene: Scene, track: Track, others: int) -> None:
         if track.name:
             y = scene.height + 14
             scene.text(MARGIN, y, track.name, bold=True, room=LEFT + 200)
             scene.text(RIGHT, y, track.heading, "muted", size=11, anchor="end")
             scene.height += 2
         thin = [number for number in range(len(track.groups)) if number not in track.opened]
-        shown = sorted(track.opened + thin[: MOST_THIN_CORES if len(self.tracks) == 1 else 0])
+        shown = sorted(track.opened + thin[:others])
         middles: dict[int, float] = {}
         for number in shown:
             group, opened = track.groups[number], number in track.opened
@@ -230,7 +232,7 @@ class Timeline(View):
                     scene.text(WIDTH - MARGIN, y + LANE / 2, share, "muted", size=11, anchor="end")
                 self._draw_lane(scene, track, lane, *((y + 4, LANE - 8) if opened else (y + 0.5, THIN_LANE - 1)))
         self._draw_links(scene, track, middles)
-        if len(shown) < len(track.groups) and len(self.tracks) == 1:
+        if len(shown) < len(track.groups) and others:
             more = plural(len(track.groups) - len(shown), "more core")
             scene.text(MARGIN, scene.height + 12, f"and {more}", "muted", size=11)
 
@@ -261,9 +263,10 @@ class Timeline(View):
                 name = caption(recording.operations[recording.rows["operation"][row]])
                 fitting = (each for each in (name, *name.split()) if len(each) * 5.6 + 5 < right - left)
                 scene.text((left + right) / 2, y + height / 2, next(fitting, ""), "label", size=10, anchor="middle")
-        for severity in set(recording.severities) - {""} if full else ():
-            named = works[np.array(recording.severities)[recording.rows["operation"][works]] == severity]
-            for left, right in _merged(self._x(starts[named]), self._x(ends[named])):
+        for severity in reversed(SEVERITIES) if full and recording.findings else ():
+            drawn = np.concatenate([works, stalls])
+            named = drawn[np.array(recording.severities)[recording.rows["operation"][drawn]] == severity]
+            for left, right in _merged(self._x(starts[named]), self._x(track.until[named])):
                 scene.box(left, y - 3, max(right - left, 3), 3, severity)
 
     def _draw_links(self, scene: Scene, track: Track, middles: dict[int, float]) -> None:

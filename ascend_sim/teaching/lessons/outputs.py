@@ -51,6 +51,7 @@ def scrub(text: str) -> str:
 
 def stable_outputs(outputs: list[NotebookNode]) -> list[NotebookNode]:
     stable = []
+    outputs = [output for output in outputs if output.get("data") != {}]  # What a progress bar leaves.
     for is_stream, group in groupby(outputs, key=lambda output: output.output_type == "stream"):
         adjacent = list(group)
         stable += _join_streams(adjacent) if is_stream else [_stable_output(output) for output in adjacent]

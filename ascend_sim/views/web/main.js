@@ -1,9 +1,10 @@
 // Puts a view on the page: in a notebook as a widget, or in a saved page by `mount`.
 import { element, prose } from "./dom.js";
+import { figure } from "./figure.js";
 import { hints, quiz } from "./questions.js";
 import { timeline } from "./timeline.js";
 
-const KINDS = { hints, quiz, timeline };
+const KINDS = { figure, hints, quiz, timeline };
 const TONE_SIGNS = { good: "✓", warning: "!", error: "✗" };
 
 /** `adjust` sends settings to Python; without it, controls that need Python are left out. Returns an updater, if any. */

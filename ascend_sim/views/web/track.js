@@ -61,6 +61,7 @@ export class Track {
     const span = `cycles ${whole(start)} to ${whole(start + length)}`;
     if (operation.kind !== "instruction") {
       const cause = this.causes[`${this.marks.operation[mark]} ${about}`];
+      if (operation.endless) return { title: `${operation.pipe} is deadlocked`, facts: [`It ${cause}.`], operands: [] };
       return { title: `${operation.pipe} stalls for ${whole(length)} cycles`, facts: [span, `It ${cause}.`], operands: [] };
     }
     const flight = operation.latency ? `, then ${whole(operation.latency)} more until it is complete` : "";
