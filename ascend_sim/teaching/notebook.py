@@ -40,7 +40,8 @@ class Feedback:
         colour = "#2e8540" if self.grade.passed else "#d9480f" if self.grade.attempted else "#868e96"
         return (
             f'<div style="border-left: 4px solid {colour}; padding: 2px 12px"><p><b>{escape(headline)}</b></p>'
-            f'<pre style="margin: 0 0 1em; white-space: pre-wrap">{escape(rest)}</pre>{self._help()}</div>'
+            f'<pre style="margin: 0 0 1em; white-space: pre-wrap; word-break: normal">{escape(rest)}</pre>'
+            f"{self._help()}</div>"
         )
 
     def _help(self) -> str:

@@ -119,7 +119,7 @@ class Exercise:
             "You write": f"`{' '.join(self.signature.split())}`",
             "Chips": " and ".join(self.chips),
             "Checked on": f"{shapes}; then on other shapes that the statement allows",
-            "Tolerance": (self.rtol or self.atol) and f"{self.atol:g} + {self.rtol:g} × the expected magnitude",
+            "Tolerance": (self.rtol or self.atol) and f"`np.isclose` with `rtol={self.rtol}`, `atol={self.atol}`",
             "Orders": self.orders and f"each shape also runs in {self.orders} shuffled orders",
             "Must use": ", ".join(f"`{name}`" for name in self.requires),
             "Must not use": ", ".join(f"`{name}`" for name in self.forbids),

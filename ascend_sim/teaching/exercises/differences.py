@@ -127,7 +127,10 @@ def _places(bad: Array, writes: Sequence[Write]) -> Iterator[str]:
     else:
         yield f"they are elements {_ranges(flat)}"
     owners = {write.core for write in writes if flat[write.start : write.end].any()}
-    if len(owners) == 1 and len({write.core for write in writes}) > 1 and all(write.dense for write in writes):
+    spared = {write.core for write in writes} - owners
+    if len(owners) > 1 and len(spared) == 1:
+        yield f"only what {spared.pop()} wrote is right"
+    elif len(owners) == 1 and spared and all(write.dense for write in writes):
         rest = flat.copy()
         for write in writes:
             rest[write.start : write.end] = False

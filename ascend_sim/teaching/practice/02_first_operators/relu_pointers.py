@@ -53,7 +53,7 @@ exercise = Exercise(
     wrong=[
         Wrong({"x_ub, share);\n    asc_sync();": "x_ub, share);"}, says="error[race]"),
         Wrong({"y_ub, share * sizeof(float)": "y_ub, share"}, says="they repeat: 1536 in every 2048"),
-        Wrong({"x + offset": "x"}, says="was last written here, by core 1"),
+        Wrong({"x + offset": "x"}, says="only what core 0 wrote is right"),
         Wrong({"n / block_num": "MAX_SHARE"}, says="out-of-bounds"),
     ],
 )
