@@ -64,7 +64,8 @@ def with_partner(earlier: Access, later: Access) -> Finding:
         why=f"both cores reach this {space.name}, they run side by side, and `SetFlag` orders only one core's pipes",
         on_chip=_consequence(earlier, later),
         help=f"add `CrossCoreSetFlag<2, PIPE_{earlier.pipe.name}>(id)` on {first} after line {earlier.site.line}, "
-        f"and `CrossCoreWaitFlag(id)` on {second} before line {later.site.line}",
+        f"and `CrossCoreWaitFlag(id)` on {second} before line {later.site.line}. "
+        "In a loop, one flag says that the data is ready, and another, going back, that the buffer is free again",
         late=list(earlier.site.stack),
     )
 

@@ -66,7 +66,23 @@ def rewrite(tokens: Tokens, *, device: bool, simt: bool) -> list[Definition]:
     kernels = (_kernel(tokens, index, device=device, simt=simt) for index in tokens.find("__global__"))
     definitions = [kernel for kernel in kernels if kernel]
     rewrite_simt(tokens, simt=simt)
+    for index in () if device else tokens.find("__aicore__"):
+        _drop_device_body(tokens, index)
     return definitions
+
+
+def _drop_device_body(tokens: Tokens, marker: int) -> None:
+    """Without `__NPU_ARCH__` a device function may not compile, and the host has no use for it."""
+    for index in tokens.outermost(marker):
+        if tokens.at(index) == ";":
+            return
+        if tokens.at(index) == "{" and tokens.at(index - 1) in (")", "}", "const", "noexcept"):
+            head = tokens.original[tokens.statement_start(marker) : index]
+            needed = {"__host__", "__global__", "constexpr", "auto"}.intersection(head)
+            if not needed and tokens[index] == "{":
+                tokens.erase(range(index + 1, tokens.closer(index)))
+                tokens[index] = '{ ::ascend_sim::issue("device function"); __builtin_trap();'
+            return
 
 
 def _launch(tokens: Tokens, start: int) -> None:

@@ -20,6 +20,7 @@ from ascend_sim.numbers.types import FLOAT, UINT64
 ROW_BYTES = SIDE * 4  # Of a fractal in L0C.
 SPLIT_M, SPLIT_N = 1, 2
 FIXBUF_ADDRESS_UNIT = 128
+_PARAMETERS_IN_FLIGHT = "the documentation puts a barrier between filling the fixpipe buffer and using it"
 Piece = tuple[Footprint, Callable[[Array], Array]]  # Part of the destination, and its share of the matrices.
 
 
@@ -80,6 +81,8 @@ def fixpipe(call: Call, dst: Operand, src: Operand, per_column: Operand | None, 
         cycles, parts[0].latency, lambda marks, of_parameters=0: share_out(np.maximum(matrices(marks), of_parameters)),
         combine=atomics.combiner(call, dst) if dst.space is Space.GM else None,
     )  # fmt: skip
+    if reads[-1].operand.space is Space.FIXBUF:
+        instruction = replace(instruction, tolerated_overlap=_PARAMETERS_IN_FLIGHT)
     whole_fractals = replace(source, shape=(output.matrices, padded(m, SIDE), *source.shape[2:]))
     return unit_flags.guarded(call, instruction, whole_fractals, output.unit_flag)
 
@@ -146,6 +149,11 @@ def _common(params: Any, layout: str) -> Output:
     )  # fmt: skip
 
 
+def _matrix_rows(call: Call, stride: int) -> int:
+    """The stride between matrices in L0C counts fractals on dav-2201, and their rows on dav-3510."""
+    return stride * SIDE if call.chip.arch == OLD else stride
+
+
 def _nz_stride_in_blocks(output: Output, dst: Operand) -> Output:
     if output.layout != "NZ":
         return output
@@ -156,7 +164,7 @@ def _nz_stride_in_blocks(output: Output, dst: Operand) -> Output:
 def fixpipe_v220(call: Call, dst: Operand, src: Operand, per_column: Operand | None, params: Any, layout: str) -> Steps:
     output = _nz_stride_in_blocks(_common(params, layout), dst)
     if layout == "ROW_MAJOR":
-        apart = {"src_matrix_stride": params.srcNdStride * SIDE, "dst_matrix_stride": params.dstNdStride}
+        apart = {"src_matrix_stride": _matrix_rows(call, params.srcNdStride), "dst_matrix_stride": params.dstNdStride}
         output = replace(output, matrices=params.ndNum, **apart)
     return fixpipe(call, dst, src, per_column, output)
 
@@ -178,7 +186,7 @@ def fixpipe_3510(
 
 @declares("cube.set_matrices")
 def set_matrices(call: Call, matrices: int, src_stride: int, dst_stride: int) -> Steps:
-    call.set(fixpipe_matrices=(matrices, src_stride * (SIDE if call.chip.arch == OLD else 1), dst_stride))
+    call.set(fixpipe_matrices=(matrices, _matrix_rows(call, src_stride), dst_stride))
     return None
 
 

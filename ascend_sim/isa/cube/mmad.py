@@ -160,8 +160,10 @@ def _factors(call: Call, a: Operand, b: Operand, params: Any, form: str, *, gemv
     bits, c0 = 8 * a.type.size, c0_of(8 * a.type.size)  # Of storage, where a byte packs two 4-bit values.
     depth = count(k * a.type.bits, bits)
     in_a = layout_in(call.chip, Space.L0A, m, depth, bits)
-    if params.kDirectionAlign and a.type is FLOAT:
-        call.require_chip(OLD, "`kDirectionAlign`")
+    if params.kDirectionAlign and call.chip.arch == NEW:
+        message = f"`kDirectionAlign` must be false on {NEW}, whose L0A has no use for it"
+        call.report("unsupported-on-arch", message, "warning", help=f"it is meant for {OLD}")
+    elif params.kDirectionAlign and a.type is FLOAT:
         in_a = zz(m, depth, c0, padded(k, SIDE))
     if form == "sparse":
         in_a, depth = zz(m, padded(k, 2 * c0), c0), count(k, 2)

@@ -17,6 +17,7 @@ from ascend_sim.timing import costs, cube
 
 OLD, NEW = "dav-2201", "dav-3510"
 Arrange = Callable[[Array], Array]
+_LOADS_OVERLAP = "nothing promises that two loads into the same bytes finish in order, though vendor code relies on it"
 
 PATHS.update(
     {
@@ -98,7 +99,8 @@ def move(
 ) -> Instruction:
     """Copy storage along one of the cube's paths. `arrange` may reorder it and add zeros."""
     cycles, latency = transfer_cost(call, dst, src, by_squares=by_squares)
-    return replace(paths.move(call, dst, src, arrange), cycles=cycles, latency=latency)
+    instruction = replace(paths.move(call, dst, src, arrange), cycles=cycles, latency=latency)
+    return replace(instruction, tolerated_overlap=_LOADS_OVERLAP) if instruction.pipe is Pipe.MTE1 else instruction
 
 
 def by_values(instruction: Instruction) -> Instruction:

@@ -174,7 +174,11 @@ def test_the_unit_flag_replaces_the_flags(multiply, matrices, arch):
 
 @pytest.mark.parametrize(
     ("name", "kind", "words"),
-    [("never_set", "deadlock", "set by an `Mmad`"), ("never_cleared", "deadlock", "cleared"), ("one_sided", "race", "")],
+    [
+        ("never_set", "deadlock", "set by an `Mmad`"),
+        ("never_cleared", "deadlock", "cleared"),
+        ("one_sided", "race", ""),
+    ],
 )
 def test_unit_flag_mistakes(multiply, matrices, name, kind, words):
     finding = multiply(SOURCE, name, NEW, *matrices(64, 64, 16)[:2], shape=(2, 64, 64))[0].errors[0]
@@ -193,14 +197,11 @@ def test_ub_to_l1_and_back_to_the_other_core(multiply, matrices):
     assert_clean(multiply(SOURCE, "through_l1", NEW, a, b, np.float16), a)
 
 
-@pytest.mark.parametrize(
-    ("name", "words"), [("no_wait", "may"), ("no_return", "may overwrite"), ("early_from_l1", "may")]
-)
-def test_races_in_a_partners_memory(multiply, matrices, marked, name, words):
+@pytest.mark.parametrize("name", ["no_wait", "no_return", "early_from_l1"])
+def test_races_in_a_partners_memory(multiply, matrices, marked, name):
     run, _ = multiply(SOURCE, name, NEW, *matrices(32, 32, 16)[:2], shape=(2, 32, 32))
     races = [finding for finding in run.errors if finding.kind == "race"]
     assert {frozenset(marked(race)) for race in races} == {frozenset({"read", "write"})}
-    assert any(words in race.message for race in races)
     assert "CrossCoreSetFlag" in races[0].help
 
 

@@ -21,5 +21,7 @@ def test_each_layout_is_a_permutation_of_fractals(rows, columns, c0):
 
 
 def test_l0a_differs_between_the_chips():
-    second_fractal = {arch: layouts.layout_in(chip, Space.L0A, 32, 32, 16).offset(16, 0) for arch, chip in CHIPS.items()}
+    second_fractal = {
+        arch: layouts.layout_in(chip, Space.L0A, 32, 32, 16).offset(16, 0) for arch, chip in CHIPS.items()
+    }
     assert second_fractal == {"dav-3510": 256, "dav-2201": 512}

@@ -265,7 +265,9 @@ def test_fill(multiply, matrices, arch):
 def test_hf32_rounds_its_inputs(multiply, arch):
     step = 2.0 ** -{OLD: 11, NEW: 10}[arch]
     a = (1 + step * np.array([[0.25], [0.5], [0.75], [1.5]])).astype(np.float32)
-    assert_clean(multiply(SOURCE, "hf32", arch, a, np.ones((1, 1), np.float32)), 1 + step * np.array([[0], [0], [1], [2]]))
+    assert_clean(
+        multiply(SOURCE, "hf32", arch, a, np.ones((1, 1), np.float32)), 1 + step * np.array([[0], [0], [1], [2]])
+    )
 
 
 def test_only_small_accumulations_need_a_barrier(multiply, matrices, marked, arch):

@@ -130,4 +130,6 @@ def test_a_layout_for_another_type_is_explained(kernels, matrices):
 
 def test_it_needs_the_newer_chip(matrices):
     with pytest.raises(RunError, match="needs dav-3510"):
-        ascend_sim.compile(SOURCE, arch="dav-2201").nd_nz[1](*matrices(16, 16, 16)[:2], ascend_sim.empty(256), 16, 16, 16)
+        ascend_sim.compile(SOURCE, arch="dav-2201").nd_nz[1](
+            *matrices(16, 16, 16)[:2], ascend_sim.empty(256), 16, 16, 16
+        )
