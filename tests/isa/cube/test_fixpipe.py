@@ -7,7 +7,8 @@ import pytest
 NEW = "dav-3510"
 SOURCE = """
 template <class T, class C, class Out, const FixpipeConfig& config = CFG_ROW_MAJOR>
-__aicore__ void Convert(QuantMode_t mode, bool relu, GM_ADDR a, GM_ADDR b, GM_ADDR c, GM_ADDR extra, int m, int n, int k) {
+__aicore__ void Convert(QuantMode_t mode, bool relu, GM_ADDR a, GM_ADDR b, GM_ADDR c,
+        GM_ADDR extra, int m, int n, int k) {
     Chain<T, C> x(m, n, k);
     x.Multiply(a, b);
     auto params = x.Rows();

@@ -49,7 +49,8 @@ KERNEL(column_major) { Chain<half> x(m, n, k);
 KERNEL(a_as_nz) { Chain<half> x(m, n, k);
     x.Load(a, b);
     PipeBarrier<PIPE_ALL>();
-    for (int i = 0; i < x.k1; ++i) LoadData(x.a0[i * x.m1 * 256], x.a1, LoadData2DParams(i * 4, x.m1, 1, 0, 0, false, 0));
+    for (int i = 0; i < x.k1; ++i) LoadData(x.a0[i * x.m1 * 256], x.a1, LoadData2DParams(i * 4,
+            x.m1, 1, 0, 0, false, 0));
     Sync<HardEvent::MTE1_M>();
     Mmad(x.c0, x.a0, x.b0, x.Params());
     x.Store(c);
@@ -99,8 +100,10 @@ KERNEL(scaled) { Chain<fp8_e4m3fn_t> x(m, n, k);
     x.Cut(x.a1, a, m, k);
     x.Cut(x.b1, b, n, k);
     uint16_t pairs = k / 64;
-    LoadData(x.a0, x.a1, scales, {0, 0, x.m1, x.k1, 4, x.m1, false, 0}, LoadData2DMxParams(0, 0, x.m1, pairs, pairs, pairs));
-    LoadData(x.b0, x.b1, scales, {0, 0, x.n1, x.k1, 4, x.n1, false, 0}, LoadData2DMxParams(x.m1, 0, x.n1, pairs, pairs, pairs));
+    LoadData(x.a0, x.a1, scales, {0, 0, x.m1, x.k1, 4, x.m1, false, 0}, LoadData2DMxParams(0, 0,
+            x.m1, pairs, pairs, pairs));
+    LoadData(x.b0, x.b1, scales, {0, 0, x.n1, x.k1, 4, x.n1, false, 0}, LoadData2DMxParams(x.m1, 0,
+            x.n1, pairs, pairs, pairs));
     Sync<HardEvent::MTE1_M>();
     MmadMx(x.c0, x.a0, x.b0, x.Params());
     x.Store(c);
@@ -121,7 +124,8 @@ KERNEL(convolve) { Chain<half> x(m, n, k);
     DataCopy(x.a1, Gm<half>(a), 2 * 7 * 6 * 16);
     Sync<HardEvent::MTE2_MTE1>();
     const uint8_t padding[] = {1, 2, 0, 1};
-    LoadData(x.a0, x.a1, LoadData3DParamsV2<half>(padding, 7, 6, 32, k, m, 0, 0, 1, 2, 2, 3, 2, 1, false, false, half(2)));
+    LoadData(x.a0, x.a1, LoadData3DParamsV2<half>(padding, 7, 6, 32, k, m, 0, 0, 1, 2, 2, 3, 2, 1,
+            false, false, half(2)));
     Sync<HardEvent::MTE1_M>();
     Mmad(x.c0, x.a0, x.b0, x.Params());
     x.Store(c);
@@ -146,7 +150,8 @@ KERNEL(with_pointers) {
     asc_copy_l12l0b_transpose_sync(b0, b1, 0, 0, k1, n1, 4, n1);
     asc_mmad_sync(c0, a0, b0, m, k, n, 0, true, false, true);
     asc_set_l0c2gm_nz2nd(1, 0, 0);
-    asc_copy_l0c2gm((__gm__ float*)c, c0, n, m, n, m1 * 16, 0, 0, 0, NoQuant, 0, false, true, 0, 0, false, 0, false, false,
+    asc_copy_l0c2gm((__gm__ float*)c, c0, n, m, n, m1 * 16, 0, 0, 0, NoQuant, 0, false, true, 0, 0,
+            false, 0, false, false,
                     false, false);
 #endif
 }
@@ -154,7 +159,8 @@ KERNEL(with_queues) { Chain<half> x(m, n, k);
     TPipe pipe;
     TQue<TPosition::A1, 1> l1a; TQue<TPosition::B1, 1> l1b; TQue<TPosition::A2, 1> l0a; TQue<TPosition::B2, 1> l0b;
     TQue<TPosition::CO1, 1> l0c;
-    pipe.InitBuffer(l1a, 1, 512); pipe.InitBuffer(l1b, 1, 512); pipe.InitBuffer(l0a, 1, 512); pipe.InitBuffer(l0b, 1, 512);
+    pipe.InitBuffer(l1a, 1, 512); pipe.InitBuffer(l1b, 1, 512); pipe.InitBuffer(l0a, 1,
+            512); pipe.InitBuffer(l0b, 1, 512);
     pipe.InitBuffer(l0c, 1, 1024);
     auto stage = [&](auto& l1, auto& l0, GM_ADDR from, int at) {
         auto cut = l1.template AllocTensor<half>();

@@ -34,7 +34,8 @@ __aicore__ void Product(__gm__ T* a, __gm__ T* b, __gm__ C* c, int m, int n, int
         auto l0A = MakeTensor(MakeMemPtr(a0), MakeFrameLayout<NZLayoutPtn, T>(m, depth));
         auto l0B = MakeTensor(MakeMemPtr(b0), MakeFrameLayout<ZNLayoutPtn, T>(depth, n));
         Copy(MakeCopy(CopyGM2L1{}), l1A, gmA.Slice(MakeCoord(0, at), MakeShape(m, depth)));
-        Copy(CopyAtom<CopyTraits<CopyGM2L1, CopyGM2L1TraitDefault>>{}, l1B, gmB.Slice(MakeCoord(at, 0), MakeShape(depth, n)));
+        Copy(CopyAtom<CopyTraits<CopyGM2L1, CopyGM2L1TraitDefault>>{}, l1B, gmB.Slice(MakeCoord(at,
+                0), MakeShape(depth, n)));
         AscendC::PipeBarrier<PIPE_ALL>();
         Copy(MakeCopy(CopyL12L0A{}), l0A, l1A.Slice(MakeCoord(0, 0), MakeShape(m, depth)));
         Copy(MakeCopy(CopyL12L0B{}), l0B, l1B.Slice(MakeCoord(0, 0), MakeShape(depth, n)));
@@ -43,7 +44,8 @@ __aicore__ void Product(__gm__ T* a, __gm__ T* b, __gm__ C* c, int m, int n, int
     }
     Copy(MakeCopy(CopyL0C2GM{}).with(FixpipeParams(3)), MakeTensor(MakeMemPtr(c), MakeFrameLayout<Out>(m, n)), sum);
 }
-#define KERNEL(name, T, C, ...) __global__ __cube__ void name(__gm__ T* a, __gm__ T* b, __gm__ C* c, int m, int n, int k) { \\
+#define KERNEL(name, T, C, ...) __global__ __cube__ void name(__gm__ T* a, __gm__ T* b, \\
+        __gm__ C* c, int m, int n, int k) { \\
     Product<T, C, __VA_ARGS__>(a, b, c, m, n, k); }
 KERNEL(nd_nz, half, float, NDExtLayoutPtn, NZLayoutPtn, NDExtLayoutPtn)
 KERNEL(nd_zn, float, float, NDLayoutPtn, ZNLayoutPtn, NDLayoutPtn)
