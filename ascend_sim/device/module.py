@@ -3,10 +3,11 @@
 import ctypes
 import json
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from ctypes import CFUNCTYPE, POINTER, c_char_p, c_int64, c_void_p
 from dataclasses import dataclass
 from pathlib import Path
+from itertools import count, takewhile
 from typing import Any
 
 from ascend_sim.chips import chip_named
@@ -14,7 +15,7 @@ from ascend_sim.device.lines import DeviceLines
 from ascend_sim.findings import CompileError, Finding
 from ascend_sim.instructions import Origin, Site
 from ascend_sim.toolchain import errors
-from ascend_sim.toolchain.images import Image, link_device
+from ascend_sim.toolchain.images import CUBE_KERNELS, Image, link_device
 
 
 class _Parameter(ctypes.Structure):
@@ -44,6 +45,7 @@ class Entry:
     parameters: list[dict[str, Any]]
     site: Site
     run: int
+    run_on_cube: int
 
     def to_json(self) -> dict[str, Any]:
         return {"key": self.key, "name": self.name, "kind": self.kind, "parameters": self.parameters}
@@ -66,12 +68,9 @@ class Module:
         self.lines = DeviceLines(Path(f"/proc/{os.getpid()}/fd/{os.open(path, os.O_RDONLY)}"), self.sources)
         table = ctypes.cast(self._library.ascend_sim_kernels, POINTER(c_void_p))
         self.start, self.end = table[0], table[1]
-        self.entries: dict[str, Entry] = {}
-        while describe := table[2 + len(self.entries)]:
-            description = _Description()
-            CFUNCTYPE(None, POINTER(_Description))(describe)(description)
-            entry = self._entry(description)
-            self.entries[entry.key] = entry
+        cube_table = getattr(self._library, CUBE_KERNELS, self._library.ascend_sim_kernels)
+        self._cube_runs = {found.key: found.run for found in _descriptions(cube_table)}
+        self.entries = {entry.key: entry for entry in map(self._entry, _descriptions(self._library.ascend_sim_kernels))}
 
     def _entry(self, found: _Description) -> Entry:
         about = json.loads(found.about)
@@ -90,4 +89,13 @@ class Module:
         origin = Origin(about["file"], about["line"], "", self.sources.get(about["file"], "").split("\n"))
         site = Site((), lambda _: origin)
         cores = (found.cube, found.vector, found.bound)
-        return Entry(self, found.key.decode(), about["name"], about["kind"], *cores, parameters, site, found.run)
+        runs = (found.run, self._cube_runs.get(found.key, found.run))
+        return Entry(self, found.key.decode(), about["name"], about["kind"], *cores, parameters, site, *runs)
+
+
+def _descriptions(symbol: Any) -> Iterator[_Description]:
+    table = ctypes.cast(symbol, POINTER(c_void_p))
+    for describe in takewhile(bool, (table[index] for index in count(2))):
+        description = _Description()
+        CFUNCTYPE(None, POINTER(_Description))(describe)(description)
+        yield description

@@ -10,6 +10,7 @@ from ctypes import c_int64, c_void_p
 import numpy as np
 
 from ascend_sim import limits
+from ascend_sim.chips import Unit
 from ascend_sim.device import records
 from ascend_sim.device.module import Entry
 from ascend_sim.findings import SetupError
@@ -64,7 +65,8 @@ class NativeProgram:
         library, place = self.runtime.library, core.place
         mailbox = self.runtime.mailboxes[place]
         header = ctypes.byref(ctypes.c_char.from_buffer(mailbox))
-        library.ascend_sim_start(place, header, c_void_p(self.entry.run), self._arguments)
+        kernel = self.entry.run_on_cube if core.unit is Unit.AIC else self.entry.run
+        library.ascend_sim_start(place, header, c_void_p(kernel), self._arguments)
         resume = library.ascend_sim_resume
         while end := resume(place):
             record = mailbox[RECORD_START:end]

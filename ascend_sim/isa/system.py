@@ -7,7 +7,7 @@ from ascend_sim.machine.core import Core
 from ascend_sim.numbers.casts import DEFAULT_SATURATION
 from ascend_sim.numbers.types import BFLOAT16, FLOAT, HALF, INT8, INT16, INT32
 
-FLOATS_OVERFLOW, CASTS_WRAP, GLOBAL_SATURATION = 48, 59, 60
+FLOATS_OVERFLOW, COUNTER_MODE, CASTS_WRAP, GLOBAL_SATURATION = 48, 56, 59, 60
 ATOMIC_TYPE_BITS, ATOMIC_OPERATION_BITS = range(6, 9), range(9, 11)
 ATOMIC_TYPES = (None, FLOAT, HALF, INT16, INT32, INT8, BFLOAT16)
 ATOMIC_OPERATIONS = ("add", "max", "min")
@@ -15,7 +15,7 @@ WRITABLE_BITS = {
     "dav-3510": (*ATOMIC_TYPE_BITS, *ATOMIC_OPERATION_BITS, 45, FLOATS_OVERFLOW, 50, 53, CASTS_WRAP, GLOBAL_SATURATION),
     "dav-2201": (FLOATS_OVERFLOW,),
 }
-UNSIMULATED_BITS = {45: "hifloat8 matrices", 49: "cached UB reads", 56: "counter mode"}
+UNSIMULATED_BITS = {45: "hifloat8 matrices", 49: "cached UB reads"}
 SYSTEM_TICKS_PER_NS = {"dav-3510": 1.0, "dav-2201": 0.05}
 
 
@@ -32,8 +32,8 @@ def _initial_control(call: Call) -> int:
 
 
 def _control(call: Call) -> int:
-    """The CTRL register. Its atomic bits are kept apart, in the registers that copies read."""
-    value: int = call.get("ctrl", _initial_control(call))
+    """The CTRL register. Its atomic and mask modes are kept apart, in the registers that their users read."""
+    value: int = call.get("ctrl", _initial_control(call)) | bool(call.get("mask_is_count")) << COUNTER_MODE
     if operation := call.get("atomic"):
         value |= ATOMIC_TYPES.index(call.get("atomic_type")) << ATOMIC_TYPE_BITS.start
     return value | ATOMIC_OPERATIONS.index(operation or call.get("next_atomic", "add")) << ATOMIC_OPERATION_BITS.start
@@ -47,7 +47,8 @@ def _write_control(call: Call, bits: range, field: int) -> None:
     kind, operation = ((value & _mask(each)) >> each.start for each in (ATOMIC_TYPE_BITS, ATOMIC_OPERATION_BITS))
     call.require_range("CTRL[8:6]", kind, 0, len(ATOMIC_TYPES) - 1)
     call.require_range("CTRL[10:9]", operation, 0, len(ATOMIC_OPERATIONS) - 1)
-    value &= ~_mask(ATOMIC_TYPE_BITS) & ~_mask(ATOMIC_OPERATION_BITS)
+    call.set(mask_is_count=bool(value >> COUNTER_MODE & 1) or None)
+    value &= ~_mask(ATOMIC_TYPE_BITS) & ~_mask(ATOMIC_OPERATION_BITS) & ~(1 << COUNTER_MODE)
     call.set(
         ctrl=None if value == _initial_control(call) else value,
         atomic=ATOMIC_OPERATIONS[operation] if kind else None,

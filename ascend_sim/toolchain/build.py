@@ -2,6 +2,8 @@
 
 import json
 import re
+import subprocess
+import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
@@ -14,10 +16,13 @@ from ascend_sim.toolchain import compiler, errors
 from ascend_sim.toolchain.cache import built, digest, stored
 from ascend_sim.toolchain.compiler import INCLUDE, gxx
 from ascend_sim.toolchain.headers import header_folder, require_includes
-from ascend_sim.toolchain.images import Image
+from ascend_sim.toolchain.images import CUBE_KERNELS, Image
 from ascend_sim.toolchain.processes import side_by_side
 from ascend_sim.toolchain.rewrite import Definition, rewrite
 from ascend_sim.toolchain.tokens import Tokens
+
+_CORE_KIND_TEST = re.compile(r"\bg_coreType\b|\b__DAV_\w*(?:CUBE|VEC)__")
+_CORE_NAMES = {"dav-2201": "C220", "dav-3510": "C310"}
 
 
 @dataclass(frozen=True)
@@ -62,6 +67,23 @@ def build_device(source: Source, options: BuildOptions) -> DeviceBuild:
     sources = {file: text for file in theirs if (text := _text_of(file, source)) is not None}
     image = Image(options.arch, options.auto_sync, options.separate, sources, code.read_bytes())
     return DeviceBuild(image, kernels, assembly)
+
+
+def _with_cube_build(code: Path, source: Source, options: BuildOptions) -> Path:
+    """Compile the source again for cube cores. That build's symbols are its own, but for its table of kernels."""
+    tokens = _preprocess(source, options, device=True, for_cube=True)
+    rewrite(tokens, device=True, simt=options.simt)
+    cube = _assemble(_device_assembly(_compile(tokens, options, device=True).read_text(errors="surrogateescape")))
+
+    def combine(path: Path) -> None:
+        with tempfile.TemporaryDirectory() as folder:
+            private = Path(folder, "cube.o")
+            gxx(["-r", "-nostdlib", "-Wl,--force-group-allocation", cube, "-o", private])
+            renaming = f"--redefine-sym=ascend_sim_kernels={CUBE_KERNELS}"
+            subprocess.run(["objcopy", renaming, f"--keep-global-symbol={CUBE_KERNELS}", private], check=True)
+            gxx(["-r", "-nostdlib", code, private, "-o", path])
+
+    return built(f"{digest(code, cube)}.o", combine)
 
 
 def build_instances(source: Source, options: BuildOptions, names: Sequence[str]) -> tuple[DeviceBuild, dict[str, str]]:
@@ -121,14 +143,16 @@ def _host_assembly(source: Source, options: BuildOptions) -> Path:
     return _compile(tokens, options, device=False)
 
 
-def _preprocess(source: Source, options: BuildOptions, *, device: bool) -> Tokens:
+def _preprocess(source: Source, options: BuildOptions, *, device: bool, for_cube: bool = False) -> Tokens:
     chip = chip_named(options.arch)
     facts = {f"ASCEND_SIM_{space.name}": size for space, size in chip.capacity.items()}
     facts |= {"ASCEND_SIM_ARCH": chip.number, "ASCEND_SIM_USABLE_UB": chip.usable_ub}
     if chip.number == 2201:
         facts["ASCEND_SIM_USABLE_UB"] = chip.capacity[Space.UB] - 256  # There, ASC_UB_SIZE includes the reserve.
     defines = [*(f"{name}={value}" for name, value in facts.items()), *options.defines]
-    defines += [f"__NPU_ARCH__={chip.number}"] * device
+    kind = "CUBE" if for_cube else "VEC"
+    defines += [f"ASCEND_SIM_FOR_CUBE={for_cube:d}"]
+    defines += [f"__NPU_ARCH__={chip.number}", f"__DAV_{kind}__", f"__DAV_{_CORE_NAMES[chip.arch]}_{kind}__"] * device
     # After the prelude, not on the command line: -DN=8 must not reach into our own headers.
     text = "".join(f"#define {name} {value if equals else 1}\n" for name, equals, value in _split(defines))
     text = f"#pragma GCC system_header\n{text}#include <ascend_sim/chip.h>\n"

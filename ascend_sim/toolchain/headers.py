@@ -16,6 +16,8 @@ DEVICE_HEADERS = """
     basic_api/kernel_operator_mm_intf.h
     basic_api/kernel_operator_sys_var_intf.h
     basic_api/kernel_tensor.h
+    kernel_operator_list_tensor_intf.h
+    basic_api/kernel_operator_list_tensor_intf.h
     basic_api/kernel_tpipe.h
 
     c_api/asc_simd.h

@@ -8,6 +8,7 @@ from pathlib import Path
 from ascend_sim.toolchain.cache import built, digest, stored
 from ascend_sim.toolchain.compiler import device_runtime, gxx
 
+CUBE_KERNELS = "ascend_sim_cube_kernels"  # The table of a second build, if cube cores have one.
 WRAPPED = ("memcpy", "memmove", "memset", "exit", "malloc", "calloc", "realloc", "_Znwm", "_Znam")
 # std::cout and std::cerr. The worker happens to have them, but a chip has not: wrapped, they stay undefined.
 HOST_ONLY = ("_ZSt4cout", "_ZSt4cerr")
@@ -37,7 +38,7 @@ def link_device(image: Image, others: Sequence[Image] = (), *, strict: bool = Fa
     A `strict` link is slower, but gives the line of each use of an undefined name.
     """
     objects = [stored(each.code, ".o") for each in (image, *others)]
-    exports = stored(b"{ global: ascend_sim_kernels; local: *; };", ".map")
+    exports = stored(f"{{ global: ascend_sim_kernels; {CUBE_KERNELS}; local: *; }};".encode(), ".map")
     command: list[str | Path] = ["-shared", *objects, "-Xlinker", f"--version-script={exports}", "-Wl,--gc-sections"]
     command += [f"-Wl,--wrap={name}" for name in (*WRAPPED, *HOST_ONLY)]
     command += ["-Wl,-z,defs", device_runtime()] if strict else ["-Wl,-z,undefs", "-nodefaultlibs", "-lgcc"]

@@ -72,6 +72,9 @@ KERNEL(reads_padding, uint8_t right) {
   DataCopyPad(s.ub, s.x, {1, 6, 0, 0, 0}, {true, 0, right, 0});
   z[0] = s.ub.GetValue(15);
 }
+OUT(masked, (Copy(s.ub[512], s.ub, 20, 2, {1, 2, 2, 8}), s.show()))
+OUT(counted, (SetMaskCount(), SetVectorMask<I, MaskMode::COUNTER>(140),
+              Copy<I, false>(s.ub[512], s.ub, MASK_PLACEHOLDER, 2, {1, 1, 10, 9}), SetMaskNorm(), s.show()))
 KERNEL(filled) { GlobalTensor<I> gm; gm.SetGlobalBuffer(z + 1); Fill(gm, 5, I(9)); }
 
 template <class T>
@@ -223,6 +226,14 @@ def test_mistakes(newer, name, arguments, kind, words):
 @pytest.mark.parametrize("to", [0, 64])
 def test_a_copy_within_ub_may_be_in_place(kernels, to):
     assert result(kernels.within, to)[to:][:64] == X[:64].tolist()
+
+
+def test_copy_with_a_mask_or_a_count_for_each_repeat(kernels):
+    masked, counted = X.copy(), X.copy()
+    masked[np.r_[512:532, 544:564]] = X[np.r_[0:16, 32:36, 128:144, 160:164]]
+    counted[np.r_[512:652, 672:812]] = X[np.r_[0:140, 144:284]]
+    assert result(kernels.masked) == masked.tolist()
+    assert result(kernels.counted) == counted.tolist()
 
 
 def test_fill(kernels):

@@ -88,6 +88,15 @@ __global__ __mix__(1, 1) void stream(int count, int lead, bool wait_for_all, int
   }
 }
 
+// Cores 0 and 1 each write a row, and the others read both.
+__global__ __vector__ void groups(__gm__ int32_t* rows, GM_ADDR signals, int arrivals) {
+  Row row(rows);
+  GroupBarrier<PipeMode::MTE3_MODE> barrier(signals, 2, GetBlockNum() - 2);
+  int me = GetBlockIdx();
+  if (me < arrivals) { row.load(0); row.store(1 + me); barrier.Arrive(me); }
+  if (me >= 2) { barrier.Wait(me - 2); row.load(1 + me % 2); row.store(1 + me); }
+}
+
 __global__ __vector__ void in_turn(__gm__ int32_t* rows, __gm__ int32_t* signals, bool set_up) {
   Row row(rows);
   GlobalTensor<int32_t> space;
@@ -219,3 +228,10 @@ def test_blocks_take_turns(kernels):
     run = kernels.in_turn[4](rows, ascend_sim.empty(32, np.int32), True)
     assert (run.rerun(seed=1)["rows"] == 7).all()
     assert kinds(kernels.in_turn[4](rows, rows.copy(), False, check=False)) == {("uninitialized", "error")}
+
+
+def test_a_group_waits_for_all_arrivals(kernels):
+    rows, signals = np.zeros((6, 8), np.int32), np.zeros(2048, np.uint8)
+    rows[0] = 7
+    assert (kernels.groups[5](rows, signals, 2, seed=4)["rows"] == 7).all()
+    assert kernels.groups[5](rows, signals, 1, check=False).errors[0].why == "no core has called `Arrive` with index 1"

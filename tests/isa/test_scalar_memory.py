@@ -72,6 +72,7 @@ __global__ __vector__ void atomics(__gm__ uint32_t* u, __gm__ float* f, __gm__ i
   AtomicMax(u + 1, uint32_t(block_idx));
   AtomicAdd(u + 3, uint32_t(AtomicCas(u + 2, 0u, 9u) == 0));
   AtomicAdd(u + 5, AtomicExch(u + 4, 2u));
+  asc_atomic_inc(u + 6, 2), asc_atomic_dec(u + 7, 6), asc_atomic_xor(u + 8, 1 << block_idx);
   AtomicAdd(f, 0.5f);
   AtomicMin(w, -block_idx);
 }
@@ -156,8 +157,8 @@ def test_a_message_needs_a_fence_and_a_wait(kernels, fenced, waits, words):
 
 
 def test_scalar_atomics(build, kernels):
-    arrays = np.zeros(6, np.uint32), np.zeros(1, np.float32), np.zeros(1, np.int64), np.zeros(80, np.uint32)
+    arrays = np.zeros(9, np.uint32), np.zeros(1, np.float32), np.zeros(1, np.int64), np.zeros(80, np.uint32)
     assert not faults(kernels.atomics[5](*arrays))
-    assert [each.tolist() for each in arrays[:3]] == [[5, 4, 9, 1, 2, 8], [2.5], [-4]]
+    assert [each.tolist() for each in arrays[:3]] == [[5, 4, 9, 1, 2, 8, 2, 2, 31], [2.5], [-4]]
     assert sorted(arrays[3][::16]) == list(range(5))
     assert build(SOURCE, "dav-2201").atomics[5](*arrays, check=False).errors[0].kind == "unsupported-on-arch"

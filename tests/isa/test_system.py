@@ -42,6 +42,18 @@ __global__ __vector__ void spaces(__gm__ int64_t* z, __kfc_workspace__ GM_ADDR w
   z[0] = GetSysWorkSpacePtr() == workspace;
   z[1] = rest.GetPhyAddr() - taken.Get<uint8_t>().GetPhyAddr(), z[2] = rest.GetSize();
 }
+template <int kind = g_coreType>
+__aicore__ inline int compiled_for() {
+#ifdef __DAV_CUBE__
+  return 10 + kind;
+#else
+  return 20 + kind;
+#endif
+}
+__global__ __mix__(1, 2) void kinds(__gm__ int32_t* z) {
+  if constexpr (g_coreType == AIC) z[0] = compiled_for();  // on the cube
+  else z[16 + 16 * GetSubBlockIdx()] = compiled_for();
+}
 // Nothing here says which kind of core is to do what.
 __global__ __mix__(1, 2) void unguarded(__gm__ float* x, __gm__ float* z) {
   TPipe pipe;
@@ -95,3 +107,9 @@ def test_workspace_and_spare_ub(build):
 def test_a_cube_core_passes_over_vector_work(build, arch):
     x = np.arange(48, dtype=np.float32)
     np.testing.assert_array_equal(build(SOURCE, arch).unguarded[3](x, np.zeros_like(x))["z"], x)
+
+
+def test_each_kind_of_core_runs_its_own_build(build, marked):
+    kernel = build(SOURCE).kinds
+    assert kernel[1](np.zeros(48, np.int32))["z"][::16].tolist() == [11, 22, 22]
+    assert {"on the cube"} in map(marked, kernel[2](np.zeros(48, np.int32), check=False).errors)

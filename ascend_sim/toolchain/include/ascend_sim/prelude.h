@@ -29,6 +29,8 @@
 
 #include "basic/scalar.h"
 
+#include "basic/tensor_lists.h"
+
 #include "basic/sync.h"
 
 #include "basic/queues.h"

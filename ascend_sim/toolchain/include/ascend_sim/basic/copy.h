@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tensors.h"
+#include "vector_extents.h"
 
 namespace AscendC {
 
@@ -112,6 +113,24 @@ ASCEND_SIM_API void DataCopy(const LocalTensor<T>& dst, const LocalTensor<T>& sr
 template <class T>
 ASCEND_SIM_API void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const Nz2NdParamsFull& params) {
   ascend_sim::issue("copy.nz2nd", dst, src, params);
+}
+
+struct CopyRepeatParams {
+  uint16_t dstStride = 1, srcStride = 1, dstRepeatSize = 8, srcRepeatSize = 8;
+  ASCEND_SIM_API constexpr CopyRepeatParams() {}
+  ASCEND_SIM_API constexpr CopyRepeatParams(uint16_t dstBlock, uint16_t srcBlock, uint16_t dstRepeat, uint16_t srcRepeat)
+      : dstStride(dstBlock), srcStride(srcBlock), dstRepeatSize(dstRepeat), srcRepeatSize(srcRepeat) {}
+};
+template <class T, bool isSetMask = true>
+ASCEND_SIM_API void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, ascend_sim::vec::Mask mask, int64_t repeats,
+                         const CopyRepeatParams& steps) {
+  ascend_sim::issue("copy.lanes", dst, src,
+                    ascend_sim::vec::Repeats{isSetMask ? mask : ascend_sim::vec::Mask(), repeats,
+                                             {steps.dstStride, steps.srcStride}, {steps.dstRepeatSize, steps.srcRepeatSize}});
+}
+template <class T, bool isSetMask = true>
+ASCEND_SIM_API void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count) {
+  ascend_sim::issue("copy.lanes", dst, src, count);
 }
 
 struct SliceInfo {

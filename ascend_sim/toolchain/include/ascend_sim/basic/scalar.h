@@ -40,6 +40,20 @@ constexpr int64_t clz(uint64_t bits) { return asc_clz(bits); }
 ASCEND_SIM_TO_INT32(rn, RINT) ASCEND_SIM_TO_INT32(rna, ROUND) ASCEND_SIM_TO_INT32(rd, FLOOR) ASCEND_SIM_TO_INT32(ru, CEIL)
 #undef ASCEND_SIM_TO_INT32
 
+// `volatile` makes these the worse match wherever the threads' functions of the same names are in scope.
+#define ASCEND_SIM_ATOMIC(operation)                                                          \
+  template <class T>                                                                          \
+  ASCEND_SIM_API T asc_atomic_##operation(volatile T* address, std::common_type_t<T> value) { \
+    return ascend_sim::scalar_atomic(#operation, const_cast<T*>(address), value);             \
+  }
+ASCEND_SIM_ATOMIC(add) ASCEND_SIM_ATOMIC(sub) ASCEND_SIM_ATOMIC(max) ASCEND_SIM_ATOMIC(min) ASCEND_SIM_ATOMIC(exch)
+ASCEND_SIM_ATOMIC(and) ASCEND_SIM_ATOMIC(or) ASCEND_SIM_ATOMIC(xor) ASCEND_SIM_ATOMIC(inc) ASCEND_SIM_ATOMIC(dec)
+#undef ASCEND_SIM_ATOMIC
+template <class T>
+ASCEND_SIM_API T asc_atomic_cas(volatile T* address, std::common_type_t<T> expected, std::common_type_t<T> value) {
+  return ascend_sim::scalar_atomic("cas", const_cast<T*>(address), value, expected);
+}
+
 template <class T>
 ASCEND_SIM_API void asc_store_dev(T* address, std::common_type_t<T> value) {
   ascend_sim::issue("scalar.store_direct", address, value);
