@@ -35,6 +35,9 @@ class AccessLog:
         self.entries: list[Entry] = []
         self.written = False
         self._checked = 0
+        self.rewrites: dict[
+            int, bool | None
+        ] = {}  # By address: did every later copy to it leave the bytes as they were?
         self._indexed = 0
         self._small_writes: defaultdict[int, dict[Hashable, Entry]] = defaultdict(dict)
 
@@ -47,6 +50,13 @@ class AccessLog:
         """The races of the entries since the last `compact`."""
         if self.written:
             yield from self._check()
+
+    def writes_agree(self, race: Race) -> bool:
+        """Are these two copies of the same bytes to the same place?"""
+        (first, address, *_), (second, other_address, *_), _ = race
+        copies = all(each.writes and not each.atomic and each.footprint.strides for each in (first, second))
+        same_place = address == other_address and first.footprint.pattern == second.footprint.pattern
+        return copies and same_place and bool(self.rewrites.get(address))
 
     def small_writes(self, start: int, end: int) -> list[Entry]:
         """Each pipe's latest writes to these bytes, of those that are small enough to be a signal."""

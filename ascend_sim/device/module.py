@@ -6,8 +6,8 @@ import os
 from collections.abc import Iterator, Sequence
 from ctypes import CFUNCTYPE, POINTER, c_char_p, c_int64, c_void_p
 from dataclasses import dataclass
-from pathlib import Path
 from itertools import count, takewhile
+from pathlib import Path
 from typing import Any
 
 from ascend_sim.chips import chip_named

@@ -225,14 +225,15 @@ class Launch:
     def _check(self, allocation: Allocation, log: AccessLog) -> None:
         for race in log.races():
             (earlier, _, earlier_core, *_), (later, _, core, *_), _ = race
-            cause = (earlier.site, earlier.writes, later.site, later.writes, earlier_core is core)
-            self.reporter.report(cause, core.label, partial(_describe, race, allocation))
+            same_bytes = earlier_core is not core and log.writes_agree(race)
+            cause = (earlier.site, earlier.writes, later.site, later.writes, earlier_core is core, same_bytes)
+            self.reporter.report(cause, core.label, partial(_describe, race, allocation, same_bytes))
 
 
 _MOST_PARKED = 16
 
 
-def _describe(race: Race, allocation: Allocation) -> Finding:
+def _describe(race: Race, allocation: Allocation, same_bytes: bool) -> Finding:
     (earlier, earlier_address, earlier_core, *_), (later, address, core, *_), stale = race
     if earlier_core is core and not stale:
         return race_findings.within_core(earlier, later)
@@ -242,6 +243,10 @@ def _describe(race: Race, allocation: Allocation) -> Finding:
     if stale:
         return stale_data.describe(stale, earlier, earlier_core.label, later, core.label, shared)
     finding = race_findings.across_cores(earlier, earlier_core.label, later, core.label, shared)
+    if same_bytes:
+        return replace(
+            finding, severity="warning", on_chip="no harm with these inputs, since both write the same bytes"
+        )
     # Working vendor code reads a word plainly while other cores update it with scalar atomics.
     tolerated = any(access.atomic and access.pipe is Pipe.S for access in (earlier, later))
     return replace(finding, severity="warning") if tolerated else finding

@@ -140,7 +140,12 @@ class GlobalPort(Port):
 
     def write(self, bases: Bases, values: Any) -> None:
         if self.plain:
-            self.read(bases)[...] = values
+            target, rewrites, address = self.read(bases), self.log.rewrites, bases[self.slot] + self.shift
+            if address not in rewrites:
+                rewrites[address] = None
+            elif rewrites[address] is not False:
+                rewrites[address] = bool((target == values).all())
+            target[...] = values
         else:
             super().write(bases, values)
 

@@ -65,6 +65,9 @@ def build_device(source: Source, options: BuildOptions) -> DeviceBuild:
         code = _assemble(_device_assembly(assembly.read_text(errors="surrogateescape")))
     theirs = [file for file in tokens.files if file == source.name or not errors.is_ours(file)]
     sources = {file: text for file in theirs if (text := _text_of(file, source)) is not None}
+    if any(_CORE_KIND_TEST.search(text) for text in sources.values()):
+        with _explained(source):
+            code = _with_cube_build(code, source, options)
     image = Image(options.arch, options.auto_sync, options.separate, sources, code.read_bytes())
     return DeviceBuild(image, kernels, assembly)
 

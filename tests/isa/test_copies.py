@@ -153,10 +153,11 @@ def test_a_ragged_count_is_rounded_down(kernels):
         assert run["z"].tolist() == rows(1, 32, 0, 0)
 
 
-def test_dummy_padding_repeats_the_first_element_and_counts_as_unwritten(kernels):
-    shown = attempt(kernels.pad_in, 2, 6, 0, 0, 0, 0, True)["z"]
+def test_dummy_padding_repeats_the_first_element_and_counts_as_unwritten(kernels, arch):
+    shown = attempt(kernels.pad_in, 2, 6, 0, 0, 0, 0, False)["z"]
     assert shown[:33].tolist() == [0, 1, 2, *[0] * 13, 3, 4, 5, *[3] * 13, -1]
-    assert attempt(kernels.reads_padding, 0).errors[0].kind == "uninitialized"
+    unpadded = [finding.kind for finding in attempt(kernels.reads_padding, 0).errors]
+    assert unpadded == ["uninitialized"] * (arch == "dav-2201")  # Only the newer chip heeds `isPad` here.
     assert result(kernels.reads_padding, 1)[0] == 0
 
 
@@ -247,3 +248,8 @@ def test_atomic_copies_combine_and_do_not_race(newer, dtype):
     for mode, reduction in enumerate((np.sum, np.max, np.min)):
         np.testing.assert_array_equal(kernel[4](x, x[4].copy(), mode)["z"], reduction(x, axis=0))
     assert kernel[4](x, x[4].copy(), 3, check=False).errors[0].kind == "race"
+
+
+def test_cores_that_copy_the_same_bytes_get_only_a_warning(newer):
+    run = newer.combined.of(np.int32)[4](np.ones(64, np.int32), np.zeros(16, np.int32), 3)
+    assert [(each.kind, each.severity) for each in run.findings if each.severity != "advice"] == [("race", "warning")]

@@ -66,7 +66,8 @@ def pad_in(call: Call, dst: Operand, src: Operand, params: Fields, pad: Fields, 
         call.report("bad-argument", f"`paddingValue` must be 0 for 64-bit elements, not {pad.paddingValue}")
     left, right = (0, 0) if compact else padding_bytes(call, dst, pad.leftPadding, pad.rightPadding)
     value = bits_of(pad.paddingValue, dst.type.size) if pad.isPad else call.get("pad_value")
-    padding = Padding(left, right, value if left or right or compact else None, compact)
+    fills = left or right or compact or (pad.isPad and call.chip.arch == "dav-3510")
+    padding = Padding(left, right, value if fills else None, compact)
     dst_pitch = whole_blocks(left + params.blockLen + right) + params.dstStride * BLOCK_BYTES
     bursts = Bursts(params.blockCount, params.blockLen, params.blockLen + params.srcStride, dst_pitch)
     return copy_bursts(call, dst, src, bursts, padding)
