@@ -193,10 +193,10 @@ class _Walk:
     def _ending(self, core: int, time: float) -> list[int]:
         if core not in self._endings:
             mine = self.lasting[self.bounds[core] : self.bounds[core + 1]]
-            self._endings[core] = endings = defaultdict(list)
+            self._endings[core] = ending_at = defaultdict[int, list[int]](list)
             for times in (self.until[mine], self.trace.rows["end"][mine]):
                 for row, tick in zip(mine.tolist(), np.rint(times * _TICKS).astype(np.int64).tolist(), strict=True):
-                    endings[tick].append(row)
+                    ending_at[tick].append(row)
         tick, endings = round(time * _TICKS), self._endings[core]
         return endings.get(tick) or endings.get(tick - 1) or endings.get(tick + 1, [])
 

@@ -51,7 +51,8 @@ class MemoryMap(Figure):
         self.core = self.recording.cores[self["core"]]
         self.launch = self.recording.launches[self.core["launch"]]
         self.buffers = buffers_of(self.launch, self.core["index"])
-        before, options = self.controls.get("buffer"), {each.name: each for each in self.buffers} or {"none": None}
+        options: dict[str, Buffer | None] = {each.name: each for each in self.buffers}
+        before, options = self.controls.get("buffer"), options or {"none": None}
         self.controls["buffer"] = before if before and before.options == options else Control("Buffer", options)
 
     def _choose_buffer(self) -> None:

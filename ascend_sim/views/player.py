@@ -129,7 +129,7 @@ class Player(Figure):
     def scene(self) -> Scene:
         scene, recording = Scene(), self.recording
         arrays = self._draw_gm(scene)
-        gm_bottom, slots = scene.height, {}
+        gm_bottom, slots = scene.height, dict[tuple[int, Buffer], Place]()
         for index in self.cores:
             core, events = recording.cores[index], [event for event in self.events if event.core == index]
             families: defaultdict[str, defaultdict[str, list[Buffer]]] = defaultdict(lambda: defaultdict(list))

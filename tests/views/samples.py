@@ -1,0 +1,24 @@
+"""Runs for the tests to look at, here and in the notebook that the browser drives."""
+
+from pathlib import Path
+
+import numpy as np
+
+import ascend_sim
+
+SOURCE = Path(__file__).with_name("kernels.asc").read_text("utf-8")
+RACE, DEADLOCK = 1, 2
+kernels = ascend_sim.compile(SOURCE, name="add.asc")
+
+
+def add(n=65536, cores=8, tile=2048, buffers=2, mistake=0):
+    x = np.arange(n, dtype=np.float32)
+    return kernels.add[cores](x, 2 * x, ascend_sim.empty(n), n, tile, buffers, mistake, check=False)
+
+
+def patch():
+    return kernels.patch[2](np.arange(16, dtype=np.int32), ascend_sim.empty(32, np.int32))
+
+
+def line_of(text):
+    return next(number for number, line in enumerate(SOURCE.splitlines(), 1) if text in line)
