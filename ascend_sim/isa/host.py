@@ -1,0 +1,31 @@
+"""Questions that host code asks about the chip. `ascend_sim::ask_host` in high_level/platform.h sends them."""
+
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+from ascend_sim.chips import CHIPS, Chip, Space, Unit
+
+Query = TypeVar("Query", bound=Callable[..., Sequence[int]])
+QUERIES: dict[str, Callable[..., Sequence[int]]] = {}
+
+
+class RefusedError(Exception):
+    """The host's call fails, and the message says why."""
+
+
+def answers(name: str) -> Callable[[Query], Query]:
+    """Register a function of `(chip, **numbers)`."""
+
+    def register(query: Query) -> Query:
+        QUERIES[name] = query
+        return query
+
+    return register
+
+
+@answers("platform")
+def platform(chip: Chip, arch: int) -> Sequence[int]:
+    """In the order of `PlatformAscendC::Facts`. `arch` is 0 for the chip that the program was built for."""
+    chip = CHIPS[f"dav-{arch}"] if arch else chip
+    sizes = (chip.capacity[space] for space in (Space.L0A, Space.L0B, Space.L0C, Space.L1, Space.FIXBUF, Space.BIAS))
+    return [chip.number, chip.cores[Unit.AIC], chip.cores[Unit.AIV], *sizes, chip.offered_ub]
