@@ -18,7 +18,9 @@ class Chip:
     ghz: float
     hbm_bytes_per_ns: float
     capacity: Mapping[Space, int]
-    usable_ub: int
+    usable_ub: int  # Above this, API calls keep scratch data.
+    offered_ub: int  # What `ASC_UB_SIZE` and the platform query say.
+    l2_bytes: int
     vector_in_order: bool
     cube_flag_pairs: frozenset[frozenset[Pipe]] | None  # None: the vendor lists no restriction.
 
@@ -53,6 +55,8 @@ DAV_3510 = Chip(
         Space.SPR: KB,
     },
     usable_ub=248 * KB,
+    offered_ub=248 * KB,
+    l2_bytes=128 * KB * KB,
     vector_in_order=True,
     cube_flag_pairs=None,
 )
@@ -78,6 +82,8 @@ DAV_2201 = Chip(
         Space.SPR: KB,
     },
     usable_ub=184 * KB - 256,
+    offered_ub=192 * KB - 256,
+    l2_bytes=192 * KB * KB,
     vector_in_order=False,
     cube_flag_pairs=_pairs("M_MTE1 M_MTE2 M_FIX MTE1_MTE2 MTE1_MTE3 MTE1_FIX MTE2_MTE3 FIX_MTE2 FIX_MTE3"),
 )

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
+from ascend_sim import limits
 from ascend_sim.chips import CHIPS, Chip, Space, Unit
 
 Query = TypeVar("Query", bound=Callable[..., Sequence[int]])
@@ -28,4 +29,5 @@ def platform(chip: Chip, arch: int) -> Sequence[int]:
     """In the order of `PlatformAscendC::Facts`. `arch` is 0 for the chip that the program was built for."""
     chip = CHIPS[f"dav-{arch}"] if arch else chip
     sizes = (chip.capacity[space] for space in (Space.L0A, Space.L0B, Space.L0C, Space.L1, Space.FIXBUF, Space.BIAS))
-    return [chip.number, chip.cores[Unit.AIC], chip.cores[Unit.AIV], *sizes, chip.offered_ub]
+    large = (chip.l2_bytes // limits.MIB, limits.GM_BYTES // limits.MIB)
+    return [chip.number, chip.cores[Unit.AIC], chip.cores[Unit.AIV], *sizes, chip.offered_ub, *large]

@@ -52,6 +52,7 @@ class Core:
     def begin(self, history: History, time: float) -> None:
         """Get ready for a new block."""
         self.history = history
+        self.finished = False
         self.stall = time  # The scalar unit's time, less what its ticks account for.
         self.state = State()
         self.plans = self._plans[self.state]
@@ -78,6 +79,7 @@ class Core:
         self.drain(self.launch.recorder.declare(Operation("barrier", Pipe.S, site, "end of kernel")), everywhere=True)
         for check in self.at_end:
             check(self)
+        self.finished = True
         return self.now
 
     @property
@@ -175,6 +177,17 @@ class Core:
         if pipe is Pipe.S:
             self.scalar.finish = self.now
         self.pipes[pipe].set(flag, operation)
+
+    def signal(self, pipe: Pipe, flag: Flag, operation: int) -> None:
+        """Like `set`, for a flag that another core waits for."""
+        state, issued = self.pipes[pipe], self.now
+
+        def send() -> None:
+            time, row = max(state.finish, issued), len(state.rows)
+            state.rows += pack_row(operation, self.history.index, 0, time, time, 0)
+            flag.send((self.history.publish(state.done), time, row))
+
+        state.submit(send)
 
     def wait(self, pipe: Pipe, flag: Flag, operation: int) -> None:
         """Stall one pipe. Stalling the scalar unit holds up all later issue."""

@@ -97,6 +97,7 @@ class Launch:
         self._places = iter(range(layout.CORES))
         self._live: dict[greenlet, Core] = {}
         self._suspended: deque[tuple[greenlet, Callable[[], object] | None]] = deque()
+        self._temporaries: list[Allocation] = []
         self._main = getcurrent()
 
     def run(self) -> None:
@@ -117,6 +118,14 @@ class Launch:
             self._check(allocation, log)
             if log.written and not allocation.defined:
                 allocation.defined = not self.memory.marks[allocation.start : allocation.end].max()
+        for allocation in self._temporaries:
+            self.memory.free(allocation)
+
+    def temporary(self, size: int, name: str) -> Allocation:
+        """GM that lasts until the launch ends."""
+        self._temporaries.append(allocation := self.memory.allocate(size, name))
+        self.memory.store_marks(allocation)
+        return allocation
 
     def suspend(self, ready: Callable[[], object] | None) -> None:
         """Leave the running core until `ready()`; with None, until the others have had a turn."""

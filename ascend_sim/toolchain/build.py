@@ -149,9 +149,7 @@ def _host_assembly(source: Source, options: BuildOptions) -> Path:
 def _preprocess(source: Source, options: BuildOptions, *, device: bool, for_cube: bool = False) -> Tokens:
     chip = chip_named(options.arch)
     facts = {f"ASCEND_SIM_{space.name}": size for space, size in chip.capacity.items()}
-    facts |= {"ASCEND_SIM_ARCH": chip.number, "ASCEND_SIM_USABLE_UB": chip.usable_ub}
-    if chip.number == 2201:
-        facts["ASCEND_SIM_USABLE_UB"] = chip.capacity[Space.UB] - 256  # There, ASC_UB_SIZE includes the reserve.
+    facts |= {"ASCEND_SIM_ARCH": chip.number, "ASCEND_SIM_USABLE_UB": chip.offered_ub}
     defines = [*(f"{name}={value}" for name, value in facts.items()), *options.defines]
     kind = "CUBE" if for_cube else "VEC"
     defines += [f"ASCEND_SIM_FOR_CUBE={for_cube:d}"]

@@ -35,7 +35,8 @@ _COMMON = [
     "-gdwarf-4",  # With version 5, binutils 2.40 names the wrong file for the first function.
     *("-g1", "-fPIC", "-fno-strict-aliasing", "-fcf-protection=none", "-fno-stack-protector", "-U_FORTIFY_SOURCE"),
     *("-Werror=return-type", "-Werror=narrowing", "-fmax-errors=8", "-fdiagnostics-plain-output"),
-    *("-fsigned-char", "-ffp-contract=off", "-isystem", str(INCLUDE), f"-DASCEND_SIM_SPACE_BYTES={layout.SPACE_BYTES}"),
+    *("-fsigned-char", "-ffp-contract=off", "-isystem", str(INCLUDE), f"-DASCEND_SIM_BASE={layout.BASE}"),
+    f"-DASCEND_SIM_SPACE_BYTES={layout.SPACE_BYTES}",
 ]
 # Unoptimised, or loads in a spin-wait are hoisted. The sanitizer's hooks are our own, and see raw loads and stores.
 _DEVICE = [

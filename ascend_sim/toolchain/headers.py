@@ -20,6 +20,13 @@ DEVICE_HEADERS = """
     basic_api/kernel_operator_list_tensor_intf.h
     basic_api/kernel_tpipe.h
 
+    kernel_tiling/kernel_tiling.h
+    lib/matmul_intf.h
+    lib/matmul/matmul.h
+    register/tilingdata_base.h
+    tiling/platform/platform_ascendc.h
+    tiling/tiling_api.h
+
     c_api/asc_simd.h
 
     simt_api/asc_simt.h

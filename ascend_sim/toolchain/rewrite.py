@@ -59,6 +59,7 @@ def rewrite(tokens: Tokens, *, device: bool, simt: bool) -> list[Definition]:
         tokens.erase(range(index, tokens.closer(index + 1) + 1))
     for index in tokens.find("printf"):
         tokens[index] = "ascend_sim_printf"
+    _matmul_namespace(tokens)
     for index in tokens.find(*ADDRESS_SPACES):
         _on_chip_variables(tokens, index)
     for index in tokens.find("<<<"):
@@ -83,6 +84,16 @@ def _drop_device_body(tokens: Tokens, marker: int) -> None:
                 tokens.erase(range(index + 1, tokens.closer(index)))
                 tokens[index] = '{ ::ascend_sim::issue("device function"); __builtin_trap();'
             return
+
+
+def _matmul_namespace(tokens: Tokens) -> None:
+    """`matmul` is another name of `AscendC`. Declaring that would take the name from the learner's own kernel."""
+    uses = [
+        index for index in tokens.find("matmul") if tokens.at(index + 1) == "::" or tokens.at(index - 1) == "namespace"
+    ]
+    if all(tokens.at(index + 1) != "{" for index in uses):
+        for index in uses:
+            tokens[index] = "AscendC"
 
 
 def _launch(tokens: Tokens, start: int) -> None:

@@ -93,7 +93,9 @@ class Matmul:
             self.remaining = None
             return False
         tile = self.tile(*self.remaining.popleft())
-        self.current = replace(self.current, terms=self.current.terms + tile.terms) if partial_sum and self.current else tile
+        self.current = (
+            replace(self.current, terms=self.current.terms + tile.terms) if partial_sum and self.current else tile
+        )
         if in_l0c:
             engine = Engine.of(self.link.core)
             engine.site = self.link.site
@@ -130,7 +132,9 @@ class Matmul:
     def iterate_all(self, operand: Operand, atomic: int, sync: bool) -> None:
         self.run(self.all_tiles(self.whole_target(operand)), atomic, sync=sync)
 
-    def iterate_batch(self, operand: Operand, counts: tuple[int, int], strides: tuple[int, ...], atomic: int, sync: bool) -> None:
+    def iterate_batch(
+        self, operand: Operand, counts: tuple[int, int], strides: tuple[int, ...], atomic: int, sync: bool
+    ) -> None:
         self.run(batches.work(self, operand, 0, counts, strides), atomic, sync=sync)
 
     def iterate_batches(self, rounds: int, counts: tuple[int, int], strides: tuple[int, ...], sync: bool) -> None:
@@ -178,7 +182,9 @@ class Matmul:
             return [(m, n) for m in rows for n in columns]
         return [(m, n) for n in columns for m in rows]
 
-    def all_tiles(self, target: Target, inputs: tuple[Input, Input] | None = None, bias_shift: int = 0) -> list[tuple[Tile, Target]]:
+    def all_tiles(
+        self, target: Target, inputs: tuple[Input, Input] | None = None, bias_shift: int = 0
+    ) -> list[tuple[Tile, Target]]:
         inputs = inputs or (self.input("A"), self.input("B"))
         tiles = (self.tile(m, n, inputs, bias_shift) for m, n in self._places())
         return [(tile, self._placed(target, tile)) for tile in tiles]
@@ -237,7 +243,7 @@ def tiling_from(given: Any, fixed: Any) -> Tiling:
     """Values fixed at compile time win over those given at run time."""
     values = {}
     for field in fields(Tiling):
-        constant, value = getattr(fixed, field.name), getattr(given, field.name) if given else 0
+        constant, value = getattr(fixed, field.name), getattr(given, field.name)
         if constant > 0 and field.name.startswith("singleCore") and value:
             constant = min(constant, value)  # A constant shape is then only an upper bound.
         values[field.name] = constant if constant > 0 else value
@@ -248,7 +254,7 @@ def tiling_from(given: Any, fixed: Any) -> Tiling:
 
 
 @declares("matmul.init")
-def initialise(call: Call, given: Fields | None, fixed: Fields, config: Fields, unsupported: str, *kinds: Fields) -> Steps:
+def initialise(call: Call, given: Fields, fixed: Fields, config: Fields, unsupported: str, *kinds: Fields) -> Steps:
     if unsupported:
         raise call.not_implemented(f"`Matmul` with {unsupported}")
     tiling = tiling_from(given, fixed)
@@ -256,7 +262,9 @@ def initialise(call: Call, given: Fields | None, fixed: Fields, config: Fields, 
         raise call.fault("capacity", f"the Matmul's tiling cannot work: {problem}", help="did `GetTiling` succeed?")
     if call.unit is Unit.AIV:
         if not call.launch.grid.cube:
-            raise call.fault("unsupported-on-arch", "`Matmul` needs a cube core", help="mark the kernel `__mix__(1, 2)`")
+            raise call.fault(
+                "unsupported-on-arch", "`Matmul` needs a cube core", help="mark the kernel `__mix__(1, 2)`"
+            )
         claim(call, "`Matmul`", range(2))
 
     def action(core: Core) -> None:
@@ -278,7 +286,9 @@ def call_method(call: Call, *arguments: Any) -> Steps:
     def action(core: Core) -> None:
         matmul: Matmul = core.scratch[Matmul][number - 1]
         matmul.link.site = site
-        result = getattr(matmul, method)(*(core.absolute(each) if isinstance(each, Operand) else each for each in given))
+        result = getattr(matmul, method)(
+            *(core.absolute(each) if isinstance(each, Operand) else each for each in given)
+        )
         core.reply(result or 0)
 
     return action
@@ -286,4 +296,7 @@ def call_method(call: Call, *arguments: Any) -> Steps:
 
 @declares("matmul.serve")
 def serve(call: Call) -> Steps:
-    return lambda core: service.serve(core, call.site)
+    """Replies whether there were vector cores to serve."""
+    if not call.launch.grid.vector:
+        return call.reply(False)
+    return [lambda core: service.serve(core, call.site), call.reply(True)]

@@ -134,7 +134,10 @@ class Engine:
                 strips, pitches = count(columns.length, c0_of(number_type.bits)), (held.strip_bytes, matrix.strip_bytes)
                 self.call("matmul.copy", held.operand, source, strips, rows.length * BLOCK_BYTES // size, pitches)
             else:
-                units, pitch = count(columns.length * number_type.bits, 8 * size), matrix.columns * number_type.bits // 8
+                units, pitch = (
+                    count(columns.length * number_type.bits, 8 * size),
+                    matrix.columns * number_type.bits // 8,
+                )
                 self.call("cube.cut", held.operand, source, Cut(rows.length, units, (pitch, size), held.strip_bytes))
             self._hand_over(Pipe.MTE2, Pipe.MTE1)
         return slot, held
@@ -223,7 +226,9 @@ class Engine:
                 break  # The access below the start of L1 is then reported.
             deepest[1] -= 1
         for ring, (size, copies) in wanted.items():
-            self._rings[ring] = deque(_Slot(Space.L1, top := top - padded(size, FRACTAL_BYTES), size) for _ in range(copies))
+            self._rings[ring] = deque(
+                _Slot(Space.L1, top := top - padded(size, FRACTAL_BYTES), size) for _ in range(copies)
+            )
 
     def _acquire(self, ring: str, writer: Pipe) -> _Slot:
         self._rings[ring].rotate(-1)

@@ -49,6 +49,8 @@
 
 #include "basic/debug.h"
 
+#include "high_level/matmul.h"
+
 #include "c_api/system.h"
 
 #include "c_api/copy.h"

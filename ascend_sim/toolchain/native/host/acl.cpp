@@ -3,6 +3,7 @@
 #include <ascend_sim/numbers.h>
 
 #include <cstring>
+#include <sstream>
 #include <utility>
 
 #include "connection.h"
@@ -103,6 +104,16 @@ aclError aclrtEventElapsedTime(float* milliseconds, aclrtEvent start, aclrtEvent
   auto [status, nanoseconds, _] = ask("nanoseconds_between", start, end);
   if (!status && milliseconds) *milliseconds = nanoseconds / 1e6;
   return milliseconds ? status : ACL_ERROR_INVALID_PARAM;
+}
+
+bool ascend_sim_ask_host(const char* query, const char* names, const int64_t* numbers, int count, int32_t* answer, int room) {
+  host::Request request("query");
+  request.add_text(query).add_text(names);
+  for (int at = 0; at < count; ++at) request.add(numbers[at]);
+  if (request.send().status) return false;
+  std::istringstream words(host::last_message);
+  for (int32_t number; room-- && words >> number;) *answer++ = number;
+  return true;
 }
 
 float aclFloat16ToFloat(aclFloat16 value) { return half::from_bits(value); }

@@ -83,6 +83,9 @@ class TQueBind {
 template <TPosition position, int32_t depth, auto mask = 0>
 class TQue : public TQueBind<position, TPosition::MAX, depth, mask> {};
 
+template <TPosition source, int32_t depth = 1, auto mask = 0>
+class TSCM : public TQueBind<source == TPosition::GM ? source : TPosition::VECOUT, TPosition::TSCM, depth, mask> {};
+
 template <TPosition position = TPosition::LCM>
 class TBuf {
  public:

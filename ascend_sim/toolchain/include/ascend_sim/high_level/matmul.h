@@ -175,8 +175,6 @@ using MatmulImpl = Matmul<A, B, C, Bias, settings, Callbacks, Policy>;
 
 }  // namespace AscendC
 
-namespace matmul = AscendC;
-
 namespace ascend_sim {
 
 ASCEND_SIM_API void init_matmuls() {}
