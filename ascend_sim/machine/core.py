@@ -178,17 +178,6 @@ class Core:
             self.scalar.finish = self.now
         self.pipes[pipe].set(flag, operation)
 
-    def signal(self, pipe: Pipe, flag: Flag, operation: int) -> None:
-        """Like `set`, for a flag that another core waits for."""
-        state, issued = self.pipes[pipe], self.now
-
-        def send() -> None:
-            time, row = max(state.finish, issued), len(state.rows)
-            state.rows += pack_row(operation, self.history.index, 0, time, time, 0)
-            flag.send((self.history.publish(state.done), time, row))
-
-        state.submit(send)
-
     def wait(self, pipe: Pipe, flag: Flag, operation: int) -> None:
         """Stall one pipe. Stalling the scalar unit holds up all later issue."""
         if pipe is not Pipe.S:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ascend_sim import limits
-from ascend_sim.chips import DEFAULT_ARCH, Space, chip_named
+from ascend_sim.chips import DEFAULT_ARCH, chip_named
 from ascend_sim.findings import CompileError, Finding
 from ascend_sim.toolchain import compiler, errors
 from ascend_sim.toolchain.cache import built, digest, stored

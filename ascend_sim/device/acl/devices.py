@@ -1,8 +1,9 @@
 """Devices and contexts, and the start and end of a program."""
 
 from ascend_sim.chips import Unit
-from ascend_sim.device.acl.base import INVALID_DEVICE, NO_CONTEXT, AclError, Calls
+from ascend_sim.device.acl.base import INVALID_DEVICE, INVALID_PARAMETER, NO_CONTEXT, AclError, Calls
 from ascend_sim.findings import errors_in
+from ascend_sim.isa import host
 from ascend_sim.toolchain.images import Image
 
 
@@ -35,6 +36,14 @@ class DeviceCalls(Calls):
 
     def on_soc_name(self) -> None:
         self.text = self.chip.soc
+
+    def on_query(self, name: str, fields: str, *numbers: int) -> None:
+        names = bytes.fromhex(fields).decode().split(",")
+        try:
+            answer = host.QUERIES[bytes.fromhex(name).decode()](self.chip, **dict(zip(names, numbers, strict=False)))
+        except host.RefusedError as refusal:
+            raise AclError(INVALID_PARAMETER, str(refusal), kind="bad-argument") from None
+        self.text = " ".join(map(str, answer))
 
     def on_synchronize_device(self) -> None:
         self._wait()

@@ -14,21 +14,26 @@ from ascend_sim.instructions import Fields, Operand, Site
 from ascend_sim.isa.cross_core.flags import claim
 from ascend_sim.isa.matmul import batches, service
 from ascend_sim.isa.matmul.engine import Engine
-from ascend_sim.isa.matmul.matrices import Input, Scales, Span, Target, Term, Tile, spans
+from ascend_sim.isa.matmul.matrices import Input, Scales, Span, Target, Term, Tile
 from ascend_sim.isa.matmul.tiling import MX_K, Tiling, misfit
 from ascend_sim.machine.calls import Call, Steps, declares
 from ascend_sim.machine.core import Core
+from ascend_sim.machine.layout import SUB_BLOCK, SUB_BLOCKS
 from ascend_sim.machine.pipes import Flag
 
+Place = tuple[Span, Span, Span]  # Along M, N and K.
 _versions = counter()
 
 
 class Matmul:
     """`kinds` has the `MatmulType` of A, B, C and the bias. Set `site` before each call."""
 
-    def __init__(self, core: Core, kinds: tuple[Any, ...], config: Any, tiling: Tiling, layouts: Any) -> None:
+    def __init__(
+        self, core: Core, kinds: tuple[Any, ...], config: Any, tiling: Tiling, layouts: Any, policy: str = ""
+    ) -> None:
         self.kinds = dict(zip("ABC", kinds, strict=False))
         self.config, self.tiling, self.layouts = config, tiling, layouts
+        self.policy = policy
         self.link = service.Link(core, tiling)
         self.shape = [tiling.singleCoreM, tiling.singleCoreN, tiling.singleCoreK]
         self.set_org_shape(tiling.M, tiling.N, tiling.Ka, tiling.Kb, 0)
@@ -38,7 +43,7 @@ class Matmul:
         self.quantisation: int | Operand | None = None
         self.hf32 = (False, False)
         self.workspace: Operand | None = None
-        self.remaining: deque[tuple[Span, Span]] | None = None  # Of a round of `Iterate`.
+        self.remaining: deque[Place] | None = None  # Of a round of `Iterate`.
         self.current: Tile | None = None
         self.ahead: deque[tuple[Tile, Target, Flag | None]] = deque()  # Asked for, and not yet taken.
         self.outstanding: list[Flag | None] = []
@@ -176,31 +181,47 @@ class Matmul:
 
     # Tiles and their places
 
-    def _places(self) -> list[tuple[Span, Span]]:
-        rows, columns = spans(self.shape[0], self.tiling.baseM), spans(self.shape[1], self.tiling.baseN)
-        if self.tiling.iterateOrder:
-            return [(m, n) for m in rows for n in columns]
-        return [(m, n) for n in columns for m in rows]
+    def _places(self) -> list[Place]:
+        """The tiles that this core makes, in order."""
+        tiling, (m, n, k) = self.tiling, (Span(0, size) for size in self.shape)
+        rows, columns = m.cut(tiling.baseM), n.cut(tiling.baseN)
+        pairs = (
+            [(m, n) for m in rows for n in columns] if tiling.iterateOrder else [(m, n) for n in columns for m in rows]
+        )
+        which, sharers = self.link.core.header[SUB_BLOCK], self.link.core.header[SUB_BLOCKS]
+        match self.policy:
+            case "upper":
+                pairs = [(m, n) for m, n in pairs if m.start < n.start + n.length]
+            case "lower":
+                pairs = [(m, n) for m, n in pairs if n.start < m.start + m.length]
+            case "split M":
+                pairs = [(part, n) for m, n in pairs for part in m.cut(count(m.length, sharers))[which:][:1]]
+            case "split N":
+                pairs = [(m, part) for m, n in pairs for part in n.cut(count(n.length, sharers))[which:][:1]]
+            case _ if self.kinds["A"].ibShare and self.kinds["B"].ibShare:
+                pairs = pairs[which::sharers]  # Both vector cores ask for the same product.
+        steps = k.cut(tiling.baseK) if self.config.isPartialOutput else [k]
+        return [(m, n, step) for m, n in pairs for step in steps]
 
     def all_tiles(
         self, target: Target, inputs: tuple[Input, Input] | None = None, bias_shift: int = 0
     ) -> list[tuple[Tile, Target]]:
         inputs = inputs or (self.input("A"), self.input("B"))
-        tiles = (self.tile(m, n, inputs, bias_shift) for m, n in self._places())
+        tiles = (self.tile(*place, inputs, bias_shift) for place in self._places())
         return [(tile, self._placed(target, tile)) for tile in tiles]
 
     @staticmethod
     def _placed(target: Target, tile: Tile) -> Target:
         return target.at(tile.terms[0].m.start, tile.terms[0].n.start)
 
-    def tile(self, m: Span, n: Span, inputs: tuple[Input, Input] | None = None, bias_shift: int = 0) -> Tile:
+    def tile(self, m: Span, n: Span, k: Span, inputs: tuple[Input, Input] | None = None, bias_shift: int = 0) -> Tile:
         a, b = inputs or (self.input("A"), self.input("B"))
         if self.shape[2] < 1:
             raise self.fault(f"is to multiply with K = {self.shape[2]}")
-        bias = self.bias and self.bias.shifted((bias_shift + n.start) * self.bias.type.size)
+        bias = self.bias.shifted((bias_shift + n.start) * self.bias.type.size) if self.bias and not k.start else None
         scale = self.quantisation
         scale = scale.shifted(n.start * scale.type.size) if isinstance(scale, Operand) else scale
-        return Tile((Term(a, b, m, n, self.shape[2]),), bias, scale, bool(self.config.enableRelu), self.hf32)
+        return Tile((Term(a, b, m, n, k),), bias, scale, bool(self.config.enableRelu), self.hf32)
 
     def input(self, side: str) -> Input:
         if side not in self.inputs:
@@ -254,7 +275,9 @@ def tiling_from(given: Any, fixed: Any) -> Tiling:
 
 
 @declares("matmul.init")
-def initialise(call: Call, given: Fields, fixed: Fields, config: Fields, unsupported: str, *kinds: Fields) -> Steps:
+def initialise(
+    call: Call, given: Fields, fixed: Fields, config: Fields, unsupported: str, policy: str, *kinds: Fields
+) -> Steps:
     if unsupported:
         raise call.not_implemented(f"`Matmul` with {unsupported}")
     tiling = tiling_from(given, fixed)
@@ -265,11 +288,12 @@ def initialise(call: Call, given: Fields, fixed: Fields, config: Fields, unsuppo
             raise call.fault(
                 "unsupported-on-arch", "`Matmul` needs a cube core", help="mark the kernel `__mix__(1, 2)`"
             )
-        claim(call, "`Matmul`", range(2))
+        if not config.enableMixDualMaster:
+            claim(call, "`Matmul`", range(2))
 
     def action(core: Core) -> None:
         objects = core.scratch.setdefault(Matmul, [])
-        objects.append(Matmul(core, kinds, config, tiling, given))
+        objects.append(Matmul(core, kinds, config, tiling, given, policy))
         core.reply(len(objects))
 
     return action

@@ -13,7 +13,7 @@ from ascend_sim.isa.cube.fixpipe import Output
 from ascend_sim.isa.cube.mmad import SELF_ORDERING_FRACTALS, MmadParams
 from ascend_sim.isa.cube.quantise import mode_for
 from ascend_sim.isa.cube.to_l1 import Cut
-from ascend_sim.isa.matmul.matrices import Input, Span, Target, Term, Tile, spans
+from ascend_sim.isa.matmul.matrices import Input, Span, Target, Term, Tile
 from ascend_sim.isa.matmul.tiling import MX_K, RESULT_BYTES, Tiling, tile_bytes
 from ascend_sim.machine.core import Core
 from ascend_sim.machine.pipes import Flag
@@ -90,11 +90,11 @@ class Engine:
 
     def _accumulate(self, tiling: Tiling, term: Term, result: Operand, bias: Operand | None, *, fresh: bool) -> None:
         m, n = max(term.m.length, 2), term.n.length  # One row would be taken for a vector, which is laid out otherwise.
-        for k in spans(term.k, tiling.baseK):
+        for k in term.k.cut(tiling.baseK):
             a = self._load("A", term.a, term.m, k, tiling.stepKa * tiling.baseK, term.k)
             b = self._load("B", term.b, term.n, k, tiling.stepKb * tiling.baseK, term.k)
             self._hand_over(Pipe.MTE1, Pipe.M)
-            starts = fresh and not k.start
+            starts = fresh and k.start == term.k.start
             if not starts and (m // SIDE) * (n // SIDE) < SELF_ORDERING_FRACTALS:
                 self.call("sync.barrier", "PIPE_M")
             params = MmadParams(m, n, k.length, cmatrixInitVal=starts)
@@ -103,13 +103,13 @@ class Engine:
             self._release(a, Pipe.M)
             self._release(b, Pipe.M)
 
-    def _load(self, side: str, matrix: Input, outer: Span, k: Span, chunk: int, total_k: int) -> _Slot:
+    def _load(self, side: str, matrix: Input, outer: Span, k: Span, chunk: int, all_k: Span) -> _Slot:
         """One base block to L0, by way of a chunk in L1 that may be there already."""
         held, staged = matrix, None
         rows, columns = matrix.stored(outer, k)
         if matrix.operand.space is not Space.L1:
-            start = k.start - k.start % chunk
-            staged, held = self._stage(side, matrix, outer, Span(start, min(chunk, total_k - start)))
+            start = k.start - (k.start - all_k.start) % chunk
+            staged, held = self._stage(side, matrix, outer, Span(start, min(chunk, sum(all_k) - start)))
             rows, columns = matrix.stored(Span(0, outer.length), Span(k.start - start, k.length))
         slot = self._acquire(side, Pipe.MTE1)
         target = slot.operand(matrix.operand.type)

@@ -14,9 +14,9 @@ class Span(NamedTuple):
     start: int
     length: int
 
-
-def spans(total: int, step: int) -> list[Span]:
-    return [Span(start, min(step, total - start)) for start in range(0, total, step)]
+    def cut(self, step: int) -> list["Span"]:
+        end = self.start + self.length
+        return [Span(start, min(step, end - start)) for start in range(self.start, end, step)]
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ class Term:
     b: Input
     m: Span
     n: Span
-    k: int
+    k: Span
 
 
 @dataclass(frozen=True)

@@ -17,8 +17,8 @@ from ascend_sim.numbers.types import UINT16
 @declares("matmul.copy")
 def copy_lines(call: Call, dst: Operand, src: Operand, lines: int, length: int, pitches: tuple[int, int]) -> Steps:
     """`lines` runs of `length` elements. Pitches are bytes: the destination's, then the source's."""
-    sides = zip((dst, src), pitches, strict=True)
-    return paths.move(call, *(Footprint.rows(side, lines, length, pitch, align=1) for side, pitch in sides))
+    target = Footprint.rows(dst, lines, length, pitches[0], align=1)
+    return paths.move(call, target, Footprint.rows(src, lines, length, pitches[1], align=1))
 
 
 @declares("matmul.load")

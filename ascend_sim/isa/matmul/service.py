@@ -7,6 +7,7 @@ from dataclasses import replace
 from ascend_sim.chips import Pipe, Space, Unit
 from ascend_sim.chips.parts import BLOCK_BYTES
 from ascend_sim.instructions import Operand, Site
+from ascend_sim.isa.cross_core import meetings
 from ascend_sim.isa.matmul.engine import Engine
 from ascend_sim.isa.matmul.matrices import Target, Tile
 from ascend_sim.isa.matmul.tiling import Tiling
@@ -69,9 +70,9 @@ class Link:
             return None
 
         # That a request follows the vector core's earlier copies, and so may read what they wrote, is inferred.
-        asked = self._signal(self.core, Pipe.MTE3, "a Matmul request")
+        asked = self._signal(self.core, Pipe.MTE3, Flag("a Matmul request"), site)
         readers = (Pipe.MTE2, Pipe.V) if any(target.operand.space is Space.UB for _, target in work) else (Pipe.MTE2,)
-        vacated = [self._signal(self.core, pipe, "room for C") for pipe in readers]
+        vacated = [self._signal(self.core, pipe, Flag("room for C"), site) for pipe in readers]
         answered = Flag("the cube core's part of a Matmul")
 
         def request() -> None:
@@ -81,7 +82,7 @@ class Link:
                 self.cube.wait(Pipe.FIX, flag, engine.operation("wait", Pipe.FIX, flag.name))
             for tile, target in work:
                 engine.multiply(self.tiling, tile)(target, atomic)
-            self.cube.signal(Pipe.FIX, answered, engine.operation("set", Pipe.FIX, answered.name))
+            self._signal(self.cube, Pipe.FIX, answered, site)
 
         self.cube.scratch.setdefault(REQUESTS, deque()).append(request)
         return answered
@@ -111,9 +112,11 @@ class Link:
         self.core.call(self.site, "matmul.copy", target.operand, place.operand, *target.lines(tile.m, tile.n), pitches)
         self._hand_over(Pipe.MTE2, Pipe.V)
 
-    def _signal(self, core: Core, pipe: Pipe, name: str) -> Flag:
-        flag = Flag(name)
-        core.signal(pipe, flag, self._operation("set", pipe, name))
+    @staticmethod
+    def _signal(core: Core, pipe: Pipe, flag: Flag, site: Site) -> Flag:
+        """Set a flag that the other core waits for."""
+        operation = core.launch.recorder.declare(Operation("set", pipe, site, flag.name))
+        meetings.report(core, pipe, site, operation, lambda report: flag.send(report[:3]))
         return flag
 
     def _hand_over(self, source: Pipe, target: Pipe) -> None:

@@ -77,9 +77,11 @@ def choose(chip: Chip, **settings: int) -> Sequence[int]:
         raise RefusedError(f"the shape is {m} x {n} x {k} on {wanted.dim} cores: call `SetShape` and `SetDim` first")
     single_m, single_n, single_k = _share_out(wanted, m, n, k)
     cores = count(m, single_m) * count(n, single_n) * (count(k, single_k) if wanted.splitK else 1)
-    whole = (max(org, 0) or size for org, size in zip(_original(wanted), (m, n, k, k), strict=True))
+    whole_m, whole_n, ka, kb = (max(org, 0) or size for org, size in zip(_original(wanted), (m, n, k, k), strict=True))
     base_m, base_n, base_k = _base_block(chip, wanted, single_m, single_n, single_k)
-    tiling = Tiling(cores, *whole, single_m, single_n, single_k, base_m, base_n, base_k, isBias=wanted.bias)
+    tiling = Tiling(
+        cores, whole_m, whole_n, ka, kb, single_m, single_n, single_k, base_m, base_n, base_k, isBias=wanted.bias
+    )
     tiling = _fill_l1(chip, wanted, tiling)
     if problem := misfit(chip, tiling, wanted.bits):
         raise RefusedError(problem)

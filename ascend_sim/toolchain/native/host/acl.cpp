@@ -108,10 +108,11 @@ aclError aclrtEventElapsedTime(float* milliseconds, aclrtEvent start, aclrtEvent
 
 bool ascend_sim_ask_host(const char* query, const char* names, const int64_t* numbers, int count, int32_t* answer, int room) {
   host::Request request("query");
-  request.add_text(query).add_text(names);
+  request.add(std::string(query)).add(std::string(names));
   for (int at = 0; at < count; ++at) request.add(numbers[at]);
-  if (request.send().status) return false;
-  std::istringstream words(host::last_message);
+  host::Reply reply = request.send();
+  if (reply.status) return false;
+  std::istringstream words(reply.text);
   for (int32_t number; room-- && words >> number;) *answer++ = number;
   return true;
 }

@@ -36,11 +36,25 @@ struct MatmulCallBackFunc {
 };
 
 namespace Impl::Detail {
-template <const auto&, class...>
-struct MatmulPolicy {};
-template <const auto&, class...>
-struct MatmulWithScalePolicy {};
+#define ASCEND_SIM_POLICY(Name, tiles)                       \
+  template <const auto&, class...>                           \
+  struct Name {                                              \
+    static constexpr const char* ascend_sim_tiles = tiles;   \
+  };
+ASCEND_SIM_POLICY(MatmulPolicy, "")
+ASCEND_SIM_POLICY(MatmulWithScalePolicy, "")
+ASCEND_SIM_POLICY(NBuffer33MatmulPolicy, "")
+ASCEND_SIM_POLICY(TrianUpperMatmulPolicy, "upper")
+ASCEND_SIM_POLICY(TrianLowerMatmulPolicy, "lower")
+ASCEND_SIM_POLICY(SplitMMatmulPolicy, "split M")
+ASCEND_SIM_POLICY(SplitNMatmulPolicy, "split N")
+#undef ASCEND_SIM_POLICY
 }  // namespace Impl::Detail
+
+namespace Impl {
+constexpr int QUEUE_DEPTH = 1;
+}
+constexpr int32_t DEFAULT_C0_SIZE = 32;
 
 template <class A, class B, class C, class Bias = C, const auto& settings = CFG_NORM, class Callbacks = MatmulCallBackFunc<>,
           template <const auto&, class...> class Policy = Impl::Detail::MatmulPolicy>
@@ -51,14 +65,10 @@ class Matmul {
  public:
   ASCEND_SIM_API void Init(const TCubeTiling* tiling, TPipe* = nullptr) {
     static constexpr MatmulApiStaticTiling fixed = ascend_sim::static_tiling(settings);
-    const char* unsupported = Callbacks::ascend_sim_used        ? "callbacks"
-                              : A::ibShare && B::ibShare        ? "both A and B shared between the vector cores"
-                              : fixed.cfg.isPartialOutput       ? "`isPartialOutput`"
-                              : fixed.cfg.intraBlockPartSum     ? "`intraBlockPartSum`"
-                              : fixed.cfg.enableMixDualMaster   ? "`enableMixDualMaster`"
-                                                                : "";
+    const char* unsupported = Callbacks::ascend_sim_used ? "callbacks" : fixed.cfg.intraBlockPartSum ? "`intraBlockPartSum`" : "";
     const TCubeTiling given = tiling ? *tiling : TCubeTiling{};
-    number_ = ascend_sim::issue("matmul.init", given, fixed, fixed.cfg, Text{unsupported}, Kind<A>{}, Kind<B>{}, Kind<C>{});
+    number_ = ascend_sim::issue("matmul.init", given, fixed, fixed.cfg, Text{unsupported},
+                                Text{Policy<settings>::ascend_sim_tiles}, Kind<A>{}, Kind<B>{}, Kind<C>{});
   }
   ASCEND_SIM_API void End() { call("end"); }
 
@@ -150,9 +160,9 @@ class Matmul {
  private:
   template <class Type>
   struct Kind : Type {
-    using Type::format, Type::isTrans, Type::layout, Type::pos, Type::scaleFormat;
+    using Type::format, Type::ibShare, Type::isTrans, Type::layout, Type::pos, Type::scaleFormat;
     ascend_sim::Type<typename Type::T> type;
-    ASCEND_SIM_FIELDS(pos, format, type, isTrans, layout, scaleFormat)
+    ASCEND_SIM_FIELDS(pos, format, type, isTrans, layout, ibShare, scaleFormat)
   };
 
   template <class... Arguments>

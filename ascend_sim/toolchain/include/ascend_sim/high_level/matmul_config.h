@@ -4,12 +4,10 @@
 #include "../basic/tensors.h"
 #include "matmul_tiling.h"
 
-ASCEND_SIM_ENUM(CubeFormat, uint8_t, ND, NZ, ZN, ZZ, NN, ND_ALIGN, SCALAR, VECTOR, ROW_MAJOR = ND, COLUMN_MAJOR = 8)
 ASCEND_SIM_ENUM(LayoutMode, uint8_t, NONE, BSNGD, SBNGD, BNGS1S2, NORMAL)
 enum class BatchMode { NONE, BATCH_LESS_THAN_L1, BATCH_LARGE_THAN_L1, SINGLE_LARGE_THAN_L1 };
 enum class BatchOutMode { SINGLE_BATCH, MULTI_BATCH, DYNAMIC };
 enum class IterateOrder { ORDER_M, ORDER_N, UNDEF };
-enum class ScheduleType { INNER_PRODUCT, OUTER_PRODUCT };
 enum class MatmulConfigMode { CONFIG_NORM, CONFIG_MDL, CONFIG_SPECIALMDL, CONFIG_IBSHARE };
 enum IterateMode : uint8_t {
   ITERATE_MODE_NORMAL = 1, ITERATE_MODE_ALL = 2, ITERATE_MODE_BATCH = 4, ITERATE_MODE_N_BATCH = 8, ITERATE_MODE_DEFAULT = 255
@@ -37,7 +35,7 @@ struct MatmulConfig {
   BatchOutMode bmmOutMode = BatchOutMode::SINGLE_BATCH;
   bool enableL1BankConflictOptimise = false, enableRelu = false;
 
-  ASCEND_SIM_FIELDS(isBiasBatch, isEnableChannelSplit, enableRelu)
+  ASCEND_SIM_FIELDS(isBiasBatch, isEnableChannelSplit, enableRelu, isPartialOutput, enableMixDualMaster)
 };
 
 constexpr MatmulConfig GetNormalConfig(bool intrinsicsLimit = false, bool batchLoop = false, bool isVecND2NZ = false,
