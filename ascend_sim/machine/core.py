@@ -138,7 +138,7 @@ class Core:
             if any(each.operand.partner is not None for each in (*step.reads, *step.writes)):
                 return partial(_issue_with_partners, site, step, {})
             return Execution(self, site, step).issue
-        return partial(issue_deferred, site, step) if isinstance(step, Deferred) else step
+        return partial(issue_deferred, site, step, []) if isinstance(step, Deferred) else step
 
     def call(self, site: Site, name: str, *arguments: Any) -> int:
         """Make a call from Python, as `issue` does from C++. Here a GM operand's address is a real one."""

@@ -252,7 +252,8 @@ class Issued:
         return False
 
 
-def issue_deferred(site: Site, deferred: Deferred, core: "Core") -> None:
+def issue_deferred(site: Site, deferred: Deferred, last: list[Execution], core: "Core") -> None:
+    """`last` keeps the latest execution, in case `build` comes back with the same instruction."""
     issued, bases = core.now, core.header[GM_SLOTS:].tolist()
     pipe = core.pipes[deferred.pipe]
 
@@ -270,8 +271,11 @@ def issue_deferred(site: Site, deferred: Deferred, core: "Core") -> None:
             else:
                 values.append(LocalPort(core, access).read(bases))
         instruction = deferred.build(*values)
-        if not is_empty(instruction):
-            Execution(core, site, instruction).start_checked(issued, bases)
+        if not last or last[0].instruction is not instruction:
+            if is_empty(instruction):
+                return
+            last[:] = [Execution(core, site, instruction)]
+        last[0].start_checked(issued, bases)
 
     pipe.submit(start)
 

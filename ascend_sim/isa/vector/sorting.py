@@ -54,6 +54,12 @@ def sort_groups(call: Call, dst: Operand, scores: Operand, indices: Operand, rep
     return instruction(call, reads, [out], compute, (Work.SORT, repeats, _GROUP), spread, steering=1)
 
 
+@declares("vector.sort_proposals")
+def sort_proposals(call: Call) -> Steps:
+    message = f"{call.site.api} belongs to older chips: neither dav-2201 nor dav-3510 has it"
+    raise call.fault("unsupported-on-arch", message, help="sort with `Sort32` and `MrgSort`")
+
+
 def _merged_order(number_type: NumberType, queues: tuple[Array, ...]) -> Array:
     """A merge only sees the heads of its queues, so a record cannot pass a smaller one before it."""
     words = [np.ascontiguousarray(queue[..., 0]).astype(f"u{number_type.size}") for queue in queues]

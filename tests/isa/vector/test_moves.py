@@ -10,6 +10,10 @@ TransDataTo5HD(to, from, TransDataTo5HDParams(p[0], false, 2, 16, 1))"""
 CASES = {
     "gather": ("half", "Gather(z, a, WORDS(c), 4, 99)"),
     "gather_repeats": ("float", "uint64_t m[] = {0b101, 0}; Gather(z, a, WORDS(c), 0, m, 2, 16)"),
+    "gather_loop": (
+        "float",
+        "for (int i = 0; i < 4; ++i) WORDS(c)(0) = i / 2 * 4, Gather(b, a, WORDS(c), 0, 1), z(i) = b(0), a(0) = 9",
+    ),
     "scatter": ("float", "Scatter(z, a, WORDS(c), 0, 50)"),
     "blocks": ("uint32_t", "Gatherb(z, a, WORDS(c), 2, {1, 8})"),
     "pattern": ("float", "uint64_t n; GatherMask(z, a, p[0], false, 0, {1, 2, 8, 0}, n); WORDS(b)(0) = n"),
@@ -24,15 +28,19 @@ CASES = {
     "addressed": (
         "uint16_t",
         (
-            "__ubuf__ uint16_t* at[32]; for (int i = 0; i < 16; ++i) at[i] = raw(z) + 16 * i, at[16 + i] = raw(a) + 16 * i;"
-            "for (int i = 0; i < 4; ++i) asc_set_va_reg((ub_addr8_t)i, at + 8 * i); asc_transto5hd_b16(VA0, VA2, 1, 0, 0)"
+            "__ubuf__ uint16_t* at[32];"
+            "for (int i = 0; i < 16; ++i) at[i] = raw(z) + 16 * i, at[16 + i] = raw(a) + 16 * i;"
+            "for (int i = 0; i < 4; ++i) asc_set_va_reg((ub_addr8_t)i, at + 8 * i);"
+            "asc_transto5hd_b16(VA0, VA2, 1, 0, 0)"
         ),
     ),
+    "proposals": ("half", "RpSort16(z, a, 1)"),
     "sort": ("half", "Sort32(z, a, WORDS(c), 2)"),
     "merge": (
         "float",
         (
-            "uint16_t n[] = {5, 3, 4, 0}; MrgSort(z, MrgSortSrcList<float>(a, a[10], a[16], {}), {n, (bool)p[0], 7, 1});"
+            "uint16_t n[] = {5, 3, 4, 0};"
+            "MrgSort(z, MrgSortSrcList<float>(a, a[10], a[16], {}), {n, (bool)p[0], 7, 1});"
             "GetMrgSortResult(n[0], n[1], n[2], n[3]); for (int i = 0; i < 4; ++i) c(i) = n[i]"
         ),
     ),
@@ -59,6 +67,10 @@ def test_gathers(bench, arch):
     assert_array_equal(run("blocks", a=a, c=32 * ORDER)("u4")[:128], a[ORDER[:16]].ravel())
 
 
+def test_a_repeated_gather_sees_new_offsets_and_values(bench, arch):
+    assert list(bench(CASES, arch)("gather_loop", a=RAMP + 5)("f4")[:4]) == [5, 9, 6, 6]
+
+
 def test_scatter(bench):
     assert_array_equal(bench(CASES, A5)("scatter", a=RAMP, c=4 * ORDER)("f4")[ORDER[:50]], RAMP[:50])
 
@@ -70,10 +82,11 @@ def test_scatter(bench):
         (A5, "gather", ORDER * 64, "out-of-bounds"),
         (A5, "gather", ORDER << 24, "out-of-bounds"),
         (A5, "scatter", ORDER * 0, "bad-argument"),
+        (A5, "proposals", ORDER, "unsupported-on-arch"),
         (A2, "scatter", ORDER * 4, "unsupported-on-arch"),
     ],
 )
-def test_bad_offsets(bench, chip, name, offsets, kind):
+def test_errors(bench, chip, name, offsets, kind):
     assert bench(CASES, chip)(name, c=offsets, clean=False).kinds == [("error", kind)]
 
 

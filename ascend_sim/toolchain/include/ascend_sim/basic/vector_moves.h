@@ -166,6 +166,18 @@ ASCEND_SIM_API void GetMrgSortResult(uint16_t& first, uint16_t& second, uint16_t
   first = taken[0], second = taken[1], third = taken[2], fourth = taken[3];
 }
 
+// Calls of older chips.
+#define OLDER(Name)                                \
+  template <class... Arguments>                    \
+  ASCEND_SIM_API void Name(const Arguments&...) {  \
+    ascend_sim::issue("vector.sort_proposals");    \
+  }
+OLDER(ProposalConcat)
+OLDER(ProposalExtract)
+OLDER(RpSort16)
+OLDER(MrgSort4)
+#undef OLDER
+
 #undef IN
 
 }  // namespace AscendC
