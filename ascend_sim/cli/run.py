@@ -1,6 +1,7 @@
 """`ascend-sim run`."""
 
 import json
+import os
 import sys
 from dataclasses import replace
 from functools import partial
@@ -91,6 +92,8 @@ def _program(file: Path, arguments: list[str], options: "BuildOptions", timeout:
         return Script([str(file), *arguments], *settings, simt=options.simt)
     with file.open("rb") as opened:
         built_already = opened.read(4) == b"\x7fELF"
+    if built_already and not os.access(file, os.X_OK):
+        raise CompileError([Finding("compile", "error", f"{file} is not a program that can be started")])
     path = str(file.absolute()) if built_already else executable(Source(str(file)), options)
     return Program([path, *arguments], *settings)
 

@@ -104,6 +104,7 @@ def test_what_cannot_be_compiled_exits_with_2(name, text, run, tmp_path):
     "arguments",
     [
         ["gone.asc"],
+        ["a.o"],
         ["a.asc", "--arch", "x"],
         ["a.asc", "--timeout", "nan"],
         ["a.asc", "--report", "no/r"],
@@ -112,6 +113,7 @@ def test_what_cannot_be_compiled_exits_with_2(name, text, run, tmp_path):
 )
 def test_what_cannot_be_started_exits_with_2(arguments, cli, tmp_path):
     (tmp_path / "a.asc").write_text("int main() {}")
+    (tmp_path / "a.o").write_bytes(b"\x7fELF")
     done = cli("run", *arguments, cwd=tmp_path)
     assert (done.returncode, done.stdout) == (2, "")
     assert "Traceback" not in done.stderr
