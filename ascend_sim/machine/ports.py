@@ -143,7 +143,7 @@ class GlobalPort(Port):
             target, rewrites, address = self.read(bases), self.log.rewrites, bases[self.slot] + self.shift
             if address not in rewrites:
                 rewrites[address] = None
-            elif rewrites[address] is not False:
+            elif rewrites[address] is not False and not self.access.atomic:
                 rewrites[address] = bool((target == values).all())
             target[...] = values
         else:

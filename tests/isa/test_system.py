@@ -54,6 +54,15 @@ __global__ __mix__(1, 2) void kinds(__gm__ int32_t* z) {
   if constexpr (g_coreType == AIC) z[0] = compiled_for();  // on the cube
   else z[16 + 16 * GetSubBlockIdx()] = compiled_for();
 }
+__global__ __vector__ void listed(__gm__ uint64_t* list, __gm__ uint64_t* z) {
+  ListTensorDesc tensors(list);
+  uint64_t shape[2];
+  TensorDesc<float> second;
+  second.SetShapeAddr(shape);
+  tensors.GetDesc(second, 1);
+  z[0] = tensors.GetSize(), z[1] = second.GetIndex(), z[2] = second.GetDataObj().GetSize();
+  z[3] = (uint64_t)second.GetDataPtr();
+}
 // Nothing here says which kind of core is to do what.
 __global__ __mix__(1, 2) void unguarded(__gm__ float* x, __gm__ float* z) {
   TPipe pipe;
@@ -113,3 +122,8 @@ def test_each_kind_of_core_runs_its_own_build(build, marked):
     kernel = build(SOURCE).kinds
     assert kernel[1](np.zeros(48, np.int32))["z"][::16].tolist() == [11, 22, 22]
     assert {"on the cube"} in map(marked, kernel[2](np.zeros(48, np.int32), check=False).errors)
+
+
+def test_a_list_of_tensors(build):
+    described = np.array([7 * 8, 2, 3, 4, 2 | 1 << 32, 5, 6, 4096, 8192], np.uint64)
+    assert build(SOURCE, "dav-2201").listed[1](described, np.zeros(4, np.uint64))["z"].tolist() == [2, 1, 30, 8192]
