@@ -4,11 +4,13 @@ The native runtime gets these numbers from here when it is built.
 """
 
 from ascend_sim import limits
+from ascend_sim.chips import Space
 
 BASE = 0x20_0000_0000  # Fixed, so that printed pointers repeat; low enough for 39-bit address spaces.
 SPACE_BYTES = 1 << 20
 CORE_BYTES = 16 * SPACE_BYTES
 CORES = 128
+UB_START = Space.UB * SPACE_BYTES  # In a core's range.
 GM_START = CORES * CORE_BYTES
 GM_END = GM_START + 3 * limits.GM_BYTES  # Allocations have wide gaps, so that a wrong offset hits none.
 PROGRESS = slice(GM_START, GM_START + 16)  # Before any allocation: blocks done, and blocks in all.

@@ -8,6 +8,7 @@ from ascend_sim.chips import Space
 from ascend_sim.toolchain.cache import digest
 from ascend_sim.toolchain.rewrite_simt import launch_bound, rewrite_simt
 from ascend_sim.toolchain.tokens import Tokens
+from ascend_sim.toolchain.vector_functions import rewrite_vector_functions
 
 ADDRESS_SPACES = {
     "__ubuf__": Space.UB,
@@ -60,6 +61,7 @@ def rewrite(tokens: Tokens, *, device: bool, simt: bool) -> list[Definition]:
     for index in tokens.find("printf"):
         tokens[index] = "ascend_sim_printf"
     _matmul_namespace(tokens)
+    rewrite_vector_functions(tokens)
     for index in tokens.find(*ADDRESS_SPACES):
         _on_chip_variables(tokens, index)
     for index in tokens.find("<<<"):

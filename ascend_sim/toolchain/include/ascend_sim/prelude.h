@@ -59,4 +59,8 @@
 
 #include "simt/warps.h"
 
+#include "registers/basic.h"
+#include "registers/basic_memory.h"
+#include "registers/c_api.h"
+
 #endif

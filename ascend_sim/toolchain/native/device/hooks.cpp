@@ -57,6 +57,7 @@ void log(const Run& access) {
 __attribute__((noinline)) void touch_device(int64_t start, int64_t size, int kind, void* frame) {
   if (building) return;
   if (size < 0 || size > GM_END - start) fault("fault.address", BASE + GM_END);
+  if (core && touch_in_vector_function(start, size, kind & WRITE, frame)) return;
   Run access{{}, kind, start, start + size, ++ticks};
   int depth = walk(frame, access.stack, FRAMES);
   if (core->header[CAREFUL]) {

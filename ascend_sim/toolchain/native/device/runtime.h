@@ -64,6 +64,10 @@ void thread_access(int64_t start, int64_t size, int kind, void* frame);
 void flush_accesses();
 void forget_accesses();
 
+// Inside a vector function a scalar access is one of its steps. Returns whether it was.
+bool touch_in_vector_function(int64_t start, int64_t size, bool writes, void* frame);
+void forget_vector_functions();
+
 // Send "fault.<what>" with the stack of whatever is running. Python never resumes after it.
 [[noreturn]] void fault(const char* what, int64_t detail);
 void catch_signals();

@@ -1,0 +1,237 @@
+"""Hands a recorded vector function to pipe V, and answers what its scalar code asks on the way."""
+
+import ctypes
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ascend_sim.chips import Pipe, Space
+from ascend_sim.instructions import Array, Site
+from ascend_sim.isa.debug import formatted, say
+from ascend_sim.isa.registers.batches import Memory
+from ascend_sim.isa.registers.operations import DESCRIBERS, Form
+from ascend_sim.isa.registers.plans import Plan, Survey
+from ascend_sim.isa.registers.schedule import STEP, Recording
+from ascend_sim.machine import layout
+from ascend_sim.machine.calls import Call, Steps, declares
+from ascend_sim.machine.core import Core
+from ascend_sim.machine.execution import require_pipe
+from ascend_sim.machine.routines import Routine, RoutineExecution
+from ascend_sim.numbers.types import TYPES
+
+MOST_PLANNED_STEPS = 1 << 19
+
+
+@dataclass
+class Library:
+    """What a launch knows of its vector functions. All cores share it."""
+
+    forms: list[Form] = field(default_factory=list)
+    plans: dict[Hashable, Plan] = field(default_factory=dict)
+    surveys: dict[Plan, Survey] = field(default_factory=dict)
+    planned_steps: int = 0
+    scratch: Array = field(default_factory=lambda: np.zeros((2, layout.SPACE_BYTES), np.uint8))
+
+
+def _library(call: Call) -> Library:
+    if Library not in call.launch.shared:
+        call.launch.shared[Library] = Library()
+    library: Library = call.launch.shared[Library]
+    return library
+
+
+@declares("registers.step")
+def declare_step(call: Call, inside: int, name: str, *options: Any) -> Steps:
+    call.require_chip("dav-3510")
+    if not inside:
+        message = f"{call.site.api} works on registers, which exist only inside a vector function"
+        raise call.fault("bad-argument", message, help="move it into a function marked `__simd_vf__`")
+    DESCRIBERS[name](call, *options)
+    forms = _library(call).forms
+    forms.append(Form(call.site, name, options))
+    return call.reply(len(forms) - 1)
+
+
+@declares("registers.scalar_step")
+def declare_scalar_step(call: Call, writes: int, size: int, in_ub: int) -> Steps:
+    if not in_ub:
+        fix = "read the value outside the function and pass it in, or copy the data to UB"
+        raise call.fault("bad-argument", "a vector function can reach only UB", help=fix)
+    return declare_step(call, 1, "scalar", writes, size)
+
+
+@declares("registers.too_long")
+def too_long(call: Call, most: int) -> Steps:
+    fix = "look for a loop that never ends, or split the work over several calls"
+    raise call.fault("limit", f"one call of this vector function has taken more than {most} steps", help=fix)
+
+
+def _native(core: Core, slot: int, dtype: np.dtype[Any], count: int) -> Array:
+    address = core.header[layout.GM_SLOTS + slot]
+    return np.frombuffer(ctypes.string_at(address, count * dtype.itemsize) if count else b"", dtype)
+
+
+def _scalars(core: Core, count: int) -> Array:
+    return _native(core, 1, np.dtype(np.int64), count)
+
+
+def _plan(call: Call, core: Core, program: int, count: int) -> Plan:
+    library, key = _library(call), (program, call.state.registers)
+    if key not in library.plans:
+        if library.planned_steps > MOST_PLANNED_STEPS:
+            library.plans.clear()
+            library.surveys.clear()
+            library.planned_steps = 0
+            core.plans.clear()
+        steps = _native(core, 0, STEP, count)
+        forms = {number: library.forms[number] for number in set(steps["form"].tolist())}
+        operations = {
+            number: DESCRIBERS[form.name](Call(call.launch, call.unit, call.state, form.site, form.name), *form.options)
+            for number, form in forms.items()
+        }
+        sites = {number: form.site for number, form in forms.items()}
+        library.plans[key] = Plan(Recording.of(steps, operations, sites))
+        library.planned_steps += count
+    return library.plans[key]
+
+
+def _counter(core: Core) -> Array:
+    counter: Array = core.scratch.setdefault("AR", np.zeros(2, np.int64))
+    return counter
+
+
+def _ub(core: Core) -> tuple[Array, Array]:
+    start, memory = core.address + layout.UB_START, core.launch.memory
+    return memory.data[start:][: layout.SPACE_BYTES], memory.marks[start:][: layout.SPACE_BYTES]
+
+
+def rehearsal(call: Call, core: Core, scalars: Array) -> Memory:
+    """A copy of UB as a function that starts now will find it."""
+    core.launch.scheduler.release_before(core.history, core.pipes[Pipe.V].done)
+    scratch, end = _library(call).scratch, call.chip.capacity[Space.UB]
+    for copy, original in zip(scratch, _ub(core), strict=True):
+        copy[:end] = original[:end]
+    return Memory(scratch[0], scratch[1], _counter(core).copy(), scalars)
+
+
+class Function:
+    """One core's calls of a function that records the same steps each time."""
+
+    def __init__(self, call: Call, site: Site, program: int, count: int) -> None:
+        self.call, self.site, self.program, self.count = call, site, program, count
+        self.plan: Plan | None = None
+        self.execution: RoutineExecution | None = None
+
+    def issue(self, core: Core) -> None:
+        if self.plan is None:
+            self._prepare(core)
+        scalars, pipe = _scalars(core, self.count), core.pipes[Pipe.V]
+        start = partial(self._start, core, core.now, scalars)
+        pipe.submit(start)
+
+    def _prepare(self, core: Core) -> None:
+        require_pipe(core, self.site, Pipe.V)
+        plan = self.plan = _plan(self.call, core, self.program, self.count)
+        self.ub = _ub(core)
+        if plan.follows_data:
+            return
+        surveys = _library(self.call).surveys
+        if plan not in surveys:
+            surveys[plan] = plan.survey(exact=False)
+        survey = surveys[plan]
+        if not plan.guesses or not (survey.findings or RoutineExecution.strays(core, survey.footprints)):
+            self.execution = self._bind(core, plan, survey)
+
+    def _bind(self, core: Core, plan: Plan, survey: Survey) -> RoutineExecution:
+        def run(scalars: Any, with_marks: bool) -> None:
+            plan.run(Memory(*self.ub, _counter(core), scalars), with_marks=with_marks)
+
+        doubtful = survey.uses_unset_registers
+        routine = Routine(Pipe.V, survey.footprints, run, *plan.cost, plan.arithmetic, doubtful, survey.findings)
+        return RoutineExecution(core, self.site, routine)
+
+    def _start(self, core: Core, issued: float, scalars: Any) -> None:
+        assert self.plan
+        execution = self.execution or self._rehearse(core, self.plan, scalars)
+        for watcher in core.launch.shared.get("vector function watchers", ()):
+            watcher(self.call, core, self.site, self.plan, scalars)
+        execution.start_checked(issued, scalars)
+
+    def _rehearse(self, core: Core, plan: Plan, scalars: Array) -> RoutineExecution:
+        """What it touches depends on data, so run it on a copy of UB first."""
+        plan.run(rehearsal(self.call, core, scalars), with_marks=False)
+        survey = plan.survey(exact=True)
+        if survey.contested_forms & plan.indexed_forms and not plan.cautious:
+            self.plan = Plan(plan.recording, cautious=True)
+            return self._rehearse(core, self.plan, scalars)
+        return self._bind(core, plan, survey)
+
+
+@declares("registers.function")
+def vector_function(call: Call, program: int, count: int, name: str) -> Steps:
+    caller = call.site
+    call.site = Site(caller.stack, lambda _: replace(caller.origin, api=name))
+    call.require_chip("dav-3510", f"the vector function `{name}`")
+    return Function(call, call.site, program, count).issue
+
+
+def _catching_up(call: Call) -> Callable[[Core], None]:
+    waiting = call.operation("barrier", Pipe.S, "scalar code in a vector function")
+    return lambda core: core.block_until(lambda: not core.pipes[Pipe.V].backlog, waiting)
+
+
+@declares("registers.preview")
+def preview(call: Call, program: int, count: int, _: str) -> Steps:
+    """The latest step is a scalar load or a dump, and native code cannot go on without its value."""
+    catch_up = _catching_up(call)
+
+    def answer(core: Core) -> None:
+        plan, scalars = _plan(call, core, program, count), _scalars(core, count)
+        if plan.indexed_forms and not plan.cautious:
+            plan = _library(call).plans[program, call.state.registers] = Plan(plan.recording, cautious=True)
+        catch_up(core)
+        memory = rehearsal(call, core, scalars)
+        plan.run(memory, with_marks=False)
+        step, operation = plan.recording.steps[-1], plan.recording.operation(count - 1)
+        there = memory.data[step["address"] :]
+        if not operation.role:
+            core.reply(int(there[:8].view(np.int64)[0]))
+            return
+        number_type = TYPES[operation.depends] if operation.role == "dump_ub" else operation.inputs[0].type
+        length, position = max(int(step["number"]), 0), "UB"
+        if operation.role == "dump":
+            batch = next(batch for batch in plan.batches if count - 1 in batch.steps)
+            there, position = plan.file[batch.inputs[0][1]][batch.steps.argmax()], "REG"
+        stored = there[: min(length * number_type.size, len(there) // 8 * 8)].view(number_type.storage)
+        words = [f"{value:f}" if number_type.is_float else str(int(value)) for value in number_type.decode(stored)]
+        heading = f"DumpTensor: desc={scalars[-1]}, data_type={number_type}, position={position}, dump_size={length}"
+        say(core, call, f"{heading}\n[{', '.join(words)}]\n")
+
+    return answer
+
+
+@declares("registers.printf")
+def printf(call: Call, template: str, *values: Any) -> Steps:
+    text = formatted(call, template, values)
+    return lambda core: say(core, call, text)
+
+
+@declares("registers.counter")
+def scalar_use_of_counter(call: Call, clears: int) -> Steps:
+    """That the scalar unit waits for pipe V before it reads or clears AR is inferred."""
+    call.require_chip("dav-3510")
+    catch_up = _catching_up(call)
+
+    def action(core: Core) -> None:
+        catch_up(core)
+        vector = core.pipes[Pipe.V]
+        core.launch.scheduler.release_before(core.history, vector.done)
+        core.stall += max(vector.finish - core.now, 0.0)
+        core.reply(int(_counter(core)[1]))
+        if clears:
+            _counter(core)[:] = 0
+
+    return action
