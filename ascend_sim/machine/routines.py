@@ -41,7 +41,9 @@ class RoutineExecution(Execution):
         self._sites = {footprint: line for line, footprint, _ in routine.footprints}
         reads, writes = ([each for _, each, flag in routine.footprints if flag == side] for side in (False, True))
         costs = routine.cycles, routine.latency
-        super().__init__(core, site, Instruction(routine.pipe, reads, writes, None, *costs, arithmetic=routine.arithmetic))
+        super().__init__(
+            core, site, Instruction(routine.pipe, reads, writes, None, *costs, arithmetic=routine.arithmetic)
+        )
         self.findings += routine.findings
         late = core.launch.scheduler.order.late
         self.site = next((line for line in self._sites.values() if line.stack in late), site)

@@ -59,7 +59,9 @@ class Batch:
         self.inputs = [(lanes, _rows(group.source_slots[:, at])) for at, lanes in enumerate(operation.inputs)]
         end = group.first_slot + count * width
         starts = [group.first_slot, group.first_slot + (operation.outputs[0].registers if width else 0)]
-        self.outputs = [(lanes, slice(start, end, width)) for lanes, start in zip(operation.outputs, starts, strict=False)]
+        self.outputs = [
+            (lanes, slice(start, end, width)) for lanes, start in zip(operation.outputs, starts, strict=False)
+        ]
         self.slots = slice(group.first_slot, end)
         self.mask_rows = _rows(group.source_slots[:, -1]) if operation.mask else None
         self.mask_known = operation.mask is None or bool(known[group.source_slots[:, -1]].all())

@@ -47,7 +47,11 @@ class Plan:
         for group in groups:
             operation = recording.operations[group.form]
             arguments = (group, recording.steps, self.file, known)
-            batch = TransferBatch(operation, *arguments) if isinstance(operation, Transfer) else Batch(operation, *arguments)
+            batch = (
+                TransferBatch(operation, *arguments)
+                if isinstance(operation, Transfer)
+                else Batch(operation, *arguments)
+            )
             if batch.mask_unset:
                 raise FaultError(_unset_mask(recording.sites[group.form]))
             if batch.constant:
@@ -148,7 +152,10 @@ class Plan:
     @cached_property
     def cost(self) -> Cost:
         recording = self.recording
-        work = {form: vector_functions.Work(each.unit, _lanes(each.inputs + each.outputs)) for form, each in recording.operations.items()}
+        work = {
+            form: vector_functions.Work(each.unit, _lanes(each.inputs + each.outputs))
+            for form, each in recording.operations.items()
+        }
         makers = ([value // 2 - 1 for value in sources if value] for sources in recording.sources)
         return vector_functions.cost([work[form] for form in recording.forms], makers)
 
@@ -173,7 +180,11 @@ def _require_ub(recording: Recording) -> None:
 
 
 def _unset_mask(site: Site) -> Finding:
-    maker = "`asc_create_mask_b32` or `asc_update_mask_b32`" if site.origin.api.startswith("asc_") else "`CreateMask` or `UpdateMask`"
+    maker = (
+        "`asc_create_mask_b32` or `asc_update_mask_b32`"
+        if site.origin.api.startswith("asc_")
+        else "`CreateMask` or `UpdateMask`"
+    )
     message = f"{site.api} uses a mask register that this function has not set"
     on_chip = "whichever lanes an earlier function left on take part"
     return Finding("uninitialized", "error", message, [site.mark()], on_chip=on_chip, help=f"set it with {maker}")

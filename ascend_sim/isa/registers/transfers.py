@@ -214,5 +214,3 @@ def barrier(call: Call, earlier: str, later: str = "") -> Operation:
 @describes("missing")
 def missing(call: Call, what: str) -> Operation:
     raise call.not_implemented(what)
-
-

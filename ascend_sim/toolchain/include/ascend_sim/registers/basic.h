@@ -1,7 +1,7 @@
 // `AscendC::Reg`: registers, masks and what is computed in them.
 #pragma once
 
-#include "../basic/vector_modes.h"
+#include "../basic/vector.h"
 #include "steps.h"
 
 namespace AscendC {
@@ -62,11 +62,6 @@ inline constexpr int mode_of = ascend_sim_mode(mode);
 }  // namespace Reg
 namespace MicroAPI = Reg;
 
-enum class DivAlgo {
-  INTRINSIC, DIFF_COMPENSATION, PRECISION_1ULP_FTZ_TRUE, PRECISION_0ULP_FTZ_TRUE, PRECISION_0ULP_FTZ_FALSE,
-  PRECISION_1ULP_FTZ_FALSE,
-};
-enum class SqrtAlgo { INTRINSIC, FAST_INVERSE, PRECISION_1ULP_FTZ_TRUE, PRECISION_0ULP_FTZ_FALSE, PRECISION_1ULP_FTZ_FALSE };
 constexpr bool ascend_sim_keeps_subnormals(DivAlgo algo) { return algo >= DivAlgo::PRECISION_0ULP_FTZ_FALSE; }
 constexpr bool ascend_sim_keeps_subnormals(SqrtAlgo algo) {
   return algo == SqrtAlgo::FAST_INVERSE || algo >= SqrtAlgo::PRECISION_0ULP_FTZ_FALSE;
@@ -88,7 +83,8 @@ constexpr bool ascend_sim_keeps_subnormals(Algo algo) {
   ASCEND_SIM_SPECIFIC(Name)
 ASCEND_SIM_SPECIFIC(Div, bool precisionMode = false;)
 ASCEND_SIM_SPECIFIC(Sqrt, bool precisionMode = false;)
-ASCEND_SIM_ALGO(Exp) ASCEND_SIM_ALGO(Ln) ASCEND_SIM_ALGO(Log) ASCEND_SIM_ALGO(Log2) ASCEND_SIM_ALGO(Log10)
+ASCEND_SIM_SPECIFIC(Exp) ASCEND_SIM_SPECIFIC(Ln)
+ASCEND_SIM_ALGO(Log) ASCEND_SIM_ALGO(Log2) ASCEND_SIM_ALGO(Log10)
 
 namespace Reg {
 
