@@ -63,7 +63,17 @@ def matmul() -> Case:
     return Case(lambda out: compiled[32](a, b, out, len(a)), lambda: a.astype(np.float32) @ b.astype(np.float32), 1e-3)
 
 
-WORKLOADS = {make.__name__: make for make in (add, matmul, gather, transpose)}
+def softmax() -> Case:
+    x, compiled = normal(4096, 512), kernel("softmax")
+
+    def with_numpy() -> np.ndarray:
+        powers = np.exp(x - x.max(axis=1, keepdims=True))
+        return powers / powers.sum(axis=1, keepdims=True)
+
+    return Case(lambda out: compiled[8](x, out, *x.shape), with_numpy, 1e-6)
+
+
+WORKLOADS = {make.__name__: make for make in (add, matmul, softmax, gather, transpose)}
 
 
 def cpu_seconds() -> float:

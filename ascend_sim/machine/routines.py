@@ -44,6 +44,7 @@ class RoutineExecution(Execution):
         super().__init__(
             core, site, Instruction(routine.pipe, reads, writes, None, *costs, arithmetic=routine.arithmetic)
         )
+        self.compute = routine.run if core.launch.options.values else None
         self.findings += routine.findings
         late = core.launch.scheduler.order.late
         self.site = next((line for line in self._sites.values() if line.stack in late), site)
@@ -63,7 +64,7 @@ class RoutineExecution(Execution):
         return super()._port(footprint, writes=writes)
 
     def _apply(self, bases: Any) -> None:
-        if not self.core.launch.options.values:
+        if self.compute is None:
             return
         marks, defined = self._marks, not self.routine.makes_junk
         for region in self._read:
@@ -73,7 +74,7 @@ class RoutineExecution(Execution):
                     marks[start:end].any() for start, end in stretches
                 )
                 defined &= region.defined
-        self.routine.run(bases, not defined)
+        self.compute(bases, not defined)
         for region in self._written:
             if not defined:
                 for other in region.overlaps:

@@ -27,6 +27,7 @@ class Watch(NamedTuple):
     launch: int  # Counted from the first of a run.
     core: int | None = None  # By its index in the trace. None: count the accesses to GM instead.
     cycle: float = 0.0
+    vector_call: int | None = None  # Also note every step of this call of a vector function on `core`, from 0.
 
 
 class Watcher:
@@ -34,6 +35,8 @@ class Watcher:
         self.watch, self.chip = watch, chip
         self.memories: dict[Space, Array] = {}  # Two rows: the bytes, and their marks.
         self.touches: defaultdict[tuple[Allocation, bool], list[tuple[Array, Array, int]]] = defaultdict(list)
+        self.vector_calls = 0  # So far, on the watched core.
+        self.vector_call: dict[str, Any] | None = None
         self._pending: list[LocalPort] = []
 
     def around(self, execution: "Execution", bases: Bases, end: float, apply: Callable[[], None]) -> Callable[[], None]:
@@ -78,10 +81,11 @@ class Watcher:
     def to_json(self) -> dict[str, Any]:
         self.settle()
         touched = [
-            {"start": allocation.start, "writes": writes, "steps": _pack(_steps(runs))}
+            {"start": allocation.start, "writes": writes, "steps": pack(_steps(runs))}
             for (allocation, writes), runs in self.touches.items()
         ]
-        return {"memories": {space.name: _pack(kept) for space, kept in self.memories.items()}, "touched": touched}
+        memories = {space.name: pack(kept) for space, kept in self.memories.items()}
+        return {"memories": memories, "touched": touched, "vector_call": self.vector_call}
 
 
 def _steps(runs: list[tuple[Array, Array, int]]) -> Array:
@@ -93,7 +97,7 @@ def _steps(runs: list[tuple[Array, Array, int]]) -> Array:
     return np.array([offsets, *sums], np.int64)
 
 
-def _pack(array: Array) -> list[Any]:
+def pack(array: Array) -> list[Any]:
     return [array.dtype.str, array.shape, base64.b64encode(zlib.compress(array.tobytes(), 1)).decode()]
 
 

@@ -11,6 +11,7 @@ import numpy as np
 from ascend_sim.chips import Pipe, Space
 from ascend_sim.instructions import Array, Site
 from ascend_sim.isa.debug import formatted, say
+from ascend_sim.isa.registers import stepping
 from ascend_sim.isa.registers.batches import Memory
 from ascend_sim.isa.registers.operations import DESCRIBERS, Form
 from ascend_sim.isa.registers.plans import Plan, Survey
@@ -156,8 +157,10 @@ class Function:
     def _start(self, core: Core, issued: float, scalars: Any) -> None:
         assert self.plan
         execution = self.execution or self._rehearse(core, self.plan, scalars)
-        for watcher in core.launch.shared.get("vector function watchers", ()):
-            watcher(self.call, core, self.site, self.plan, scalars)
+        if (watcher := core.launch.watcher) and watcher.watch.core == core.history.index:
+            if watcher.vector_calls == watcher.watch.vector_call:
+                watcher.vector_call = stepping.describe(self.plan, self.site, rehearsal(self.call, core, scalars))
+            watcher.vector_calls += 1
         execution.start_checked(issued, scalars)
 
     def _rehearse(self, core: Core, plan: Plan, scalars: Array) -> RoutineExecution:

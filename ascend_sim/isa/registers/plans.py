@@ -68,7 +68,7 @@ class Plan:
         self.indexed_forms = {batch.form for batch in self.transfers if batch.operation.controls}
 
     @cached_property
-    def _marks(self) -> Array:
+    def marks(self) -> Array:
         marks = np.zeros_like(self.file)
         marks[:UNSET_SLOTS] = layout.UNWRITTEN_ON_CHIP
         return marks
@@ -77,7 +77,7 @@ class Plan:
         if with_marks:
             for batch in self._varying:
                 batch.run(memory)
-                batch.spread(self._marks, memory)
+                batch.spread(self.marks, memory)
         else:
             for run in self._runners:
                 run(memory)
