@@ -129,7 +129,7 @@ def sync_all(call: Call, vector_only: bool, trigger: str, target: str) -> Steps:
     source, waiter = (Pipe.S if name == "PIPE_ALL" else pipe_named(call, name) for name in (trigger, target))
     meet = [
         set_step(call, ALL_CORES, source, VECTORS_MET),
-        wait_step(call, 0, waiter, VECTORS_MET, "every vector core"),
+        wait_step(call, 0, waiter, VECTORS_MET, "the last vector core"),
     ]
     return [drain_step(call), *meet] if source is Pipe.S else meet
 
@@ -138,11 +138,11 @@ def _sync_both_kinds(call: Call) -> Iterator[Step]:
     yield drain_step(call)
     if call.unit is Unit.AIV:
         yield set_step(call, WHOLE_BLOCK, Pipe.S, VECTORS_READY)
-        yield wait_step(call, WHOLE_BLOCK, Pipe.S, CUBES_READY, "every core")
+        yield wait_step(call, WHOLE_BLOCK, Pipe.S, CUBES_READY, "the last core")
     else:
-        yield wait_step(call, WHOLE_BLOCK, Pipe.S, VECTORS_READY, "its block's vector cores")
+        yield wait_step(call, WHOLE_BLOCK, Pipe.S, VECTORS_READY, "its last vector core")
         yield set_step(call, ALL_CORES, Pipe.S, CUBES_MET)
-        yield wait_step(call, ALL_CORES, Pipe.S, CUBES_MET, "every cube core")
+        yield wait_step(call, ALL_CORES, Pipe.S, CUBES_MET, "the last cube core")
         yield set_step(call, WHOLE_BLOCK, Pipe.S, CUBES_READY)
 
 

@@ -82,7 +82,7 @@ def _address(call: Call, core: Core, workspace: Operand, slots: int, cleared: in
 def sync_all(call: Call, workspace: Operand, scratch: Operand, used_cores: int) -> Steps:
     parties = everyone(call.launch, Unit.AIV)
     call.require_range("usedCores", used_cores, 0, len(parties))
-    parties, name = parties[: used_cores or None], "every vector core"
+    parties, name = parties[: used_cores or None], "the last vector core"
     arrive, wait = call.operation("set", Pipe.S, name), call.operation("wait", Pipe.S, name)
 
     def action(core: Core) -> None:
@@ -148,7 +148,7 @@ def take_turns(call: Call, workspace: Operand, scratch: Operand) -> Steps:
 @declares("workspace.group_arrive", "workspace.group_wait")
 def group_barrier(call: Call, number: int, workspace: Operand, arrivers: int, waiters: int) -> Steps:
     """That an arrival follows the earlier work of MTE3 alone, the pipe that sends it, is inferred."""
-    arriving, name = call.name == "workspace.group_arrive", "its group's arrivals"
+    arriving, name = call.name == "workspace.group_arrive", "its group's last arrival"
     cores = len(everyone(call.launch, Unit.AIV))
     call.require_range("arriveSize", arrivers, 1, cores)
     call.require_range("waitSize", waiters, 1, cores)
