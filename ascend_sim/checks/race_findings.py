@@ -70,6 +70,20 @@ def with_partner(earlier: Access, later: Access) -> Finding:
     )
 
 
+def between_visitors(earlier: Access, earlier_core: str, later: Access, later_core: str, *, same: bool) -> Finding:
+    """Both vector cores write one part of their cube core's memory. `same`: with the same values."""
+    return Finding(
+        "race",
+        "warning" if same else "error",
+        f"{earlier_core} and {later_core} both write `{later.name}` in {later.footprint.operand.space.name}",
+        [later.mark(core=later_core), earlier.mark(core=earlier_core)],
+        why="both vector cores of a block run this code, and they share one cube core",
+        on_chip="it works as long as both write the same values" if same else _consequence(earlier, later),
+        help="let each write its own part (offset by `GetSubBlockIdx()`), or only one of them write",
+        late=list(earlier.site.stack),
+    )
+
+
 def _headline(earlier: Access, later: Access) -> str:
     first, second, name = earlier.site.api, later.site.api, f"`{later.name}`"
     if not later.writes:

@@ -12,6 +12,7 @@ from ascend_sim.checks.regions import Region
 from ascend_sim.instructions import Footprint
 
 NEVER_COVERED = LANE
+Rival = tuple[History, Access]
 
 
 class VisitedRegion(Region):
@@ -24,11 +25,11 @@ class VisitedRegion(Region):
 
     def unordered(self, clock: Clock, *, writing: bool) -> Iterator[Access]:
         assert self.owner
-        return self._unseen(self.owner, clock, writing=writing)
+        return (access for _, access in self._unseen(self.owner, clock, writing=writing))
 
-    def visit(self, owner: History, visitor: History, access: Access, clock: Clock, stamp: Clock) -> list[Access]:
+    def visit(self, owner: History, visitor: History, access: Access, clock: Clock, stamp: Clock) -> list[Rival]:
         """Note an access from another core. Returns the earlier ones that it races with."""
-        rivals: list[Access] = []
+        rivals: list[Rival] = []
         for other in self.overlaps:
             if isinstance(other, VisitedRegion):
                 rivals += other._unseen(visitor, clock, writing=access.writes) if other.touched else ()
@@ -36,14 +37,14 @@ class VisitedRegion(Region):
             stamps, latest = (other.touched, other.last_access) if access.writes else (other.written, other.last_write)
             for lane, earlier in latest.items():
                 if (count := count_of(stamps, lane)) and not visitor.sees(clock, owner, count << lane * LANE_BITS):
-                    rivals.append(earlier)
+                    rivals.append((owner, earlier))
         if not self.touched:  # The owner has started a new block.
             self.visits.clear()
         self.owner, self.touched, self.written = owner, NEVER_COVERED, NEVER_COVERED
         self.visits[visitor, access.pipe, access.writes] = (access, stamp)
         return rivals
 
-    def _unseen(self, core: History, clock: Clock, *, writing: bool) -> Iterator[Access]:
+    def _unseen(self, core: History, clock: Clock, *, writing: bool) -> Iterator[Rival]:
         for (visitor, _, wrote), (access, stamp) in self.visits.items():
             if (writing or wrote) and not core.sees(clock, visitor, stamp):
-                yield access
+                yield visitor, access

@@ -15,7 +15,7 @@ from ascend_sim.checks.clocks import GUARDS
 from ascend_sim.checks.reporter import FaultError
 from ascend_sim.checks.visits import VisitedRegion
 from ascend_sim.chips import CHIPS, Pipe, Space, Unit
-from ascend_sim.chips.parts import PIPES
+from ascend_sim.chips.parts import PIPES, SPACES
 from ascend_sim.findings import Finding
 from ascend_sim.instructions import Deferred, Footprint, Instruction, Site
 from ascend_sim.machine.layout import GM_SLOTS, TICKS
@@ -81,7 +81,7 @@ class Execution:
         access = self._made.get(footprint, access)
         if footprint.operand.space is Space.GM:
             return GlobalPort(self.core, access)
-        if fatal := bounds.outside_memory(access, self.core.launch.chip):
+        if fatal := bounds.outside_memory(access, self.core.launch.chip) or _on_other_kind(access, self.core.unit):
             raise FaultError(fatal)
         problems = (bounds.misaligned(access), bounds.outside_buffer(access, self.core.known_buffers()))
         self.findings += filter(None, problems)
@@ -143,9 +143,7 @@ class Execution:
             region.written = region.written & keep | stamp
             region.last_access[lane] = region.last_write[lane] = access
         for visit in self.visits:
-            assert isinstance(visit.region, VisitedRegion)
-            for earlier in visit.region.visit(visit.core.history, core.history, visit.access, clock, stamp):
-                self._report(earlier, visit.access)
+            self._visit(visit, clock, stamp, bases)
         base = 0
         for port in self.global_ports:
             base = bases[port.slot]
@@ -177,6 +175,19 @@ class Execution:
                 self.core.synchronise_automatically(earlier.pipe, self.pipe, self.site, issued)
             else:
                 self._report(earlier, access)
+
+    def _visit(self, port: LocalPort, clock: int, stamp: int, bases: Bases) -> None:
+        """Check an access to a partner's memory."""
+        assert isinstance(port.region, VisitedRegion)
+        history, later = self.core.history, port.access
+        for rival, earlier in port.region.visit(port.core.history, history, later, clock, stamp):
+            if rival in (history, port.core.history):
+                self._report(earlier, later)
+                continue
+            values = self.compute and self.compute(*(source.read(bases) for source in self.reads))
+            same = values is not None and values.tobytes() == port.read(bases).tobytes()
+            describe = partial(race_findings.between_visitors, earlier, rival.label, later, history.label, same=same)
+            self.core.report((earlier.site, later.site, same), describe)
 
     def _report(self, earlier: Access, later: Access) -> None:
         self.core.report((earlier.site, earlier.writes, later.site, later.writes), partial(self._race, earlier, later))
@@ -283,6 +294,16 @@ def issue_deferred(site: Site, deferred: Deferred, last: list[Execution], core: 
 def is_empty(instruction: Instruction) -> bool:
     """A count of 0 touches nothing."""
     return all(footprint.span[0] == footprint.span[1] for footprint in (*instruction.reads, *instruction.writes))
+
+
+def _on_other_kind(access: Access, unit: Unit) -> Finding | None:
+    """MTE2 and MTE3 are on both kinds of core, but each reaches only its own core's memories."""
+    operand = access.footprint.operand
+    if access.pipe not in (Pipe.MTE2, Pipe.MTE3) or operand.partner is not None or operand.space in SPACES[unit]:
+        return None
+    kind, other = ("vector", "cube") if unit is Unit.AIV else ("cube", "vector")
+    message = f"{access.site.api} {access.verb} {operand.space.name}, which a {kind} core does not have"
+    return Finding("unsupported-on-arch", "error", message, [access.mark()], help=f"mark the kernel `__{other}__`")
 
 
 def require_pipe(core: "Core", site: Site, pipe: Pipe) -> None:

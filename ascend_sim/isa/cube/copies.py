@@ -23,6 +23,11 @@ _BIASES = [(HALF, FLOAT), (FLOAT, FLOAT), (INT32, INT32)]
 copies("pad_in", (Space.GM, Space.L1))(pad_in)
 
 
+@copies("pad_nd2nz", (Space.UB, Space.L1))
+def pad_to_fractals(call: Call, *_: object) -> Steps:
+    raise call.not_implemented("`DataCopyPad` from UB to L1")
+
+
 def to_bias(call: Call, dst: Operand, src: Operand, count: int, length: int, src_gap: int, dst_gap: int) -> Instruction:
     """Rows of `length` bytes in L1. 16-bit biases become floats on the way."""
     listed = {OLD: _BIASES, NEW: [*_BIASES, (BFLOAT16, FLOAT)]}

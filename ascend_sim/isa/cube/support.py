@@ -49,6 +49,11 @@ def on_chip(call: Call, *arguments: Any) -> Steps:
     return DECLARATIONS[name](call, *rest)
 
 
+@declares("cube.not_simulated")
+def not_simulated(call: Call, *_: object) -> Steps:
+    raise call.not_implemented(f"this form of {call.site.api}")
+
+
 @declares("cube.into")
 def into(call: Call, dst: Operand, *arguments: Any) -> Steps:
     """A C function, whose name gives the memory of `dst`. It ends with a declaration's name and chip."""

@@ -5,6 +5,7 @@ from functools import partial
 
 from ascend_sim.checks.clocks import Clock, join
 from ascend_sim.chips import Pipe
+from ascend_sim.findings import Finding
 from ascend_sim.instructions import Footprint, Instruction
 from ascend_sim.machine.calls import Action, Call, Step
 from ascend_sim.machine.core import Core
@@ -24,6 +25,7 @@ class UnitFlags:
 
     def __init__(self) -> None:
         self.full = 0
+        self.left_set: Finding | None = None  # What to say of the latest `Mmad`, if bits are still set at the end.
         self.waiting: dict[Pipe, Callable[[], None]] = {}
         # For each pipe, what it last handed over: the clock, and when that instruction began and ended.
         self.handed: dict[Pipe, dict[int, tuple[Clock, float, float]]] = {Pipe.M: {}, Pipe.FIX: {}}
@@ -48,8 +50,17 @@ class UnitFlags:
 
 
 def _flags_of(core: Core) -> UnitFlags:
-    flags: UnitFlags = core.scratch.get(UnitFlags) or core.scratch.setdefault(UnitFlags, UnitFlags())
+    if UnitFlags not in core.scratch:
+        core.scratch[UnitFlags] = UnitFlags()
+        core.at_end.append(_report_left_set)
+    flags: UnitFlags = core.scratch[UnitFlags]
     return flags
+
+
+def _report_left_set(core: Core) -> None:
+    flags = _flags_of(core)
+    if flags.full and flags.left_set:
+        core.repeat(flags.left_set)
 
 
 def clear(core: Core) -> None:
@@ -72,7 +83,17 @@ def guarded(call: Call, instruction: Instruction, in_l0c: Footprint, mode: int) 
         core.pipes[pipe].submit(partial(_flags_of(core).ask, pipe, units, cycles, flag))
         core.wait(pipe, flag, operation)
 
+    left_set = call.finding(
+        "flag-misuse",
+        f"the kernel ends with unit flags that {call.site.api} has set and no fixpipe has cleared",
+        "warning",
+        on_chip="the next kernel that uses the unit flag may hang or fault",
+        help="copy out all that was computed, with `unitFlag` 3",
+    )
+
     def hand_over(core: Core) -> None:
+        if pipe is Pipe.M:
+            _flags_of(core).left_set = left_set
         core.pipes[pipe].submit(partial(_flags_of(core).flip, core, pipe, units, cycles))
 
     after: list[Action] = [hand_over] if mode == FLIP else []

@@ -50,6 +50,24 @@ KERNEL(by_registers) { Chain<half> x(m, n, k);
     PipeBarrier<PIPE_ALL>();
 }
 
+KERNEL(queued_parameters) { Chain<int8_t, int32_t> x(m, n, k);
+    TPipe pipe;
+    TQue<TPosition::C2PIPE2GM, 1> queue;
+    pipe.InitBuffer(queue, 1, n * 8);
+    LocalTensor<uint64_t> staged(TPosition::C1, 131072, n);
+    DataCopy(staged, Gm<uint64_t>(extra), n);
+    Sync<HardEvent::MTE2_FIX>();
+    auto perColumn = queue.AllocTensor<uint64_t>();
+    DataCopy(perColumn, staged, DataCopyParams(1, n / 16, 0, 0));
+    queue.EnQue(perColumn);
+    x.Multiply(a, b);
+    perColumn = queue.DeQue<uint64_t>();
+    SetFixPipeConfig(perColumn);
+    SetFixpipeNz2ndFlag(1, 0, 0);
+    DataCopy(Gm<half>(c), x.c0, DataCopyCO12DstParams(n, m, n, x.m1 * 16, VDEQF16, 0, false, true));
+    queue.FreeTensor(perColumn);
+}
+
 template <int last, int out> __aicore__ void Flagged ARGUMENTS { Chain<half> x(m, n, k);
     x.Load(a, b);
     auto params = x.Rows();
@@ -63,6 +81,13 @@ template <int last, int out> __aicore__ void Flagged ARGUMENTS { Chain<half> x(m
 }
 #define FLAGGED(name, last, out) KERNEL(name) { Flagged<last, out>(a, b, c, extra, m, n, k); }
 FLAGGED(unit_flags, 3, 3) FLAGGED(never_set, 2, 3) FLAGGED(never_cleared, 3, 2) FLAGGED(one_sided, 2, 0)
+
+KERNEL(half_read) { Chain<half> x(m, n, k);
+    x.Load(a, b);
+    Mmad(x.c0, x.a0, x.b0, x.Params(true, 3));
+    Fixpipe(Gm<float>(c), x.c0, FixpipeParamsV220(n / 2, m, m, n, false, NoQuant, 0, 1, 0, 0, 3));
+    PipeBarrier<PIPE_ALL>();
+}
 
 constexpr FixpipeConfig TO_UB{CO2Layout::ROW_MAJOR, true};
 template <int split, bool waits, bool returns> __aicore__ void Shared ARGUMENTS { Chain<half> x(m, n, k);
@@ -107,6 +132,17 @@ template <bool waits> __aicore__ void ThroughL1 ARGUMENTS { Chain<half> x(m, n, 
     }
     PipeBarrier<PIPE_ALL>();
 }
+template <bool same> __aicore__ void BothToL1 ARGUMENTS { Chain<half> x(m, n, k);
+    LocalTensor<half> ub(TPosition::VECIN, 0, 16);
+    if ASCEND_IS_AIV {
+        DataCopy(ub, Gm<half>(a)[same ? 0 : 16 * GetSubBlockIdx()], 16);
+        Sync<HardEvent::MTE2_MTE3>();
+        DataCopy(x.a1, ub, 16);
+    }
+    PipeBarrier<PIPE_ALL>();
+}
+MIX(same_values, BothToL1<true>) MIX(other_values, BothToL1<false>)
+__global__ __vector__ void no_l1 ARGUMENTS { Chain<half> x(m, n, k); DataCopy(x.a1, Gm<half>(a), 16); }
 MIX(through_l1, ThroughL1<true>) MIX(early_from_l1, ThroughL1<false>)
 """
 
@@ -140,6 +176,12 @@ def test_a_scale_and_offset_for_each_column(multiply, matrices, arch):
     scales, offsets = np.arange(1, 41) / 16, np.arange(-20, 20)
     outcome = multiply(SOURCE, "requantised", arch, a, b, np.int8, extra=parameter(scales, offsets, signed=True))
     assert_clean(outcome, (np.rint(expected * scales) + offsets).clip(-128, 127))
+
+
+def test_parameters_from_the_fixpipe_buffer(multiply, matrices, arch):
+    (a, b, expected), scales = matrices(30, 32, 20, np.int8), 2.0 ** np.arange(-4, 4).repeat(4)
+    outcome = multiply(SOURCE, "queued_parameters", arch, a, b, np.float16, extra=parameter(scales))
+    assert_clean(outcome, expected * scales)
 
 
 def test_nz_output_merges_strips_of_bytes(multiply, matrices, arch):
@@ -187,6 +229,11 @@ def test_unit_flag_mistakes(multiply, matrices, name, kind, words):
     assert words in finding.message
 
 
+def test_unit_flags_left_set(multiply, matrices):
+    run, _ = multiply(SOURCE, "half_read", NEW, *matrices(64, 64, 16)[:2])
+    assert ("flag-misuse", "warning") in [(finding.kind, finding.severity) for finding in run.findings]
+
+
 def test_each_vector_core_gets_half(multiply, matrices):
     a, b, expected = matrices(32, 64, 20)
     assert_clean(multiply(SOURCE, "split_m", NEW, a, b, shape=(2, 32, 64)), [expected] * 2)
@@ -206,6 +253,15 @@ def test_races_in_a_partners_memory(multiply, matrices, marked, name):
     assert "CrossCoreSetFlag" in races[0].help
 
 
-@pytest.mark.parametrize(("name", "arch", "advice"), [("no_partner", NEW, "__mix__"), ("split_m", "dav-2201", NEW)])
-def test_ub_out_of_reach(multiply, matrices, name, arch, advice):
+@pytest.mark.parametrize(("name", "severity"), [("same_values", "warning"), ("other_values", "error")])
+def test_both_vector_cores_write_l1(multiply, matrices, name, severity):
+    run, _ = multiply(SOURCE, name, NEW, *matrices(16, 16, 16)[:2])
+    assert [finding.severity for finding in run.findings if finding.kind == "race"] == [severity]
+
+
+@pytest.mark.parametrize(
+    ("name", "arch", "advice"),
+    [("no_l1", NEW, "__cube__"), ("no_partner", NEW, "__mix__"), ("split_m", "dav-2201", NEW)],
+)
+def test_memory_out_of_reach(multiply, matrices, name, arch, advice):
     assert advice in multiply(SOURCE, name, arch, *matrices(32, 32, 16)[:2])[0].errors[0].help

@@ -57,6 +57,8 @@ ASCEND_SIM_MOVE(asc_copy_gm2l1_align,
                  uint32_t dst_stride),
                 "cube.copy_any_bytes", dst, src, count, length, left, right, constant, src_stride, dst_stride)
 
+ASCEND_SIM_MOVE(asc_copy_gm2l1, (uint32_t, uint32_t, uint16_t, uint16_t, uint16_t, uint8_t, uint8_t), "cube.not_simulated", dst, src)
+
 // Untyped pointers move blocks of 32 bytes, and typed ones whole fractals.
 ASCEND_SIM_API void asc_copy_gm2l1(void* dst, void* src, uint16_t count, uint16_t length, uint16_t src_gap, uint16_t dst_gap) {
   using ascend_sim::Text;
