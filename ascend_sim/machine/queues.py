@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from ascend_sim.checks.accesses import Access
 from ascend_sim.checks.reporter import FaultError
+from ascend_sim.chips import Pipe
 from ascend_sim.findings import Finding, Location, Severity, plural
 from ascend_sim.instructions import Site
 from ascend_sim.machine.layout import REPLY
@@ -84,6 +85,8 @@ class Queue:
         self.site = site
         self.position = position
         self.producer, self.consumer = pipes
+        # Within one pipe a queue orders nothing, but the vendor relies on it for the fixpipe buffer. Inferred.
+        self.orders = self.producer is not self.consumer or self.producer.name is Pipe.FIX
         self.depth = depth
         self.buffers = buffers
         self.turn = deque(buffers)
@@ -103,7 +106,7 @@ class Queue:
             turn.rotate(-self._next_free(site))
         buffer = turn[0]
         turn.rotate(-1)
-        if buffer.freed_at and self.producer is not self.consumer:
+        if buffer.freed_at and self.orders:
             self.producer.wait(buffer.emptied, operation, buffer.number)
         buffer.is_free = False
         buffer.allocated_at = site
@@ -121,7 +124,7 @@ class Queue:
         buffer.is_queued = True
         buffer.enqueued_at = site
         self.queued.append(buffer)
-        if self.producer is not self.consumer:
+        if self.orders:
             producer.set(buffer.filled, operation, buffer.number)
         self.core.header[REPLY] = 1
 
@@ -130,7 +133,7 @@ class Queue:
             raise FaultError(self._empty(site))
         buffer = self.queued.popleft()
         buffer.is_queued = False
-        if self.producer is not self.consumer:
+        if self.orders:
             consumer.wait(buffer.filled, operation, buffer.number)
         self.core.header[REPLY] = buffer.ticket
 
@@ -145,13 +148,13 @@ class Queue:
         buffer.is_free = True
         buffer.freed_at = site
         self.held[0] -= 1
-        if self.producer is not self.consumer:
+        if self.orders:
             self.consumer.set(buffer.emptied, operation, buffer.number)
 
     def await_returns(self, operation: int) -> None:
         """Wait for the flags that `FreeTensor` has left set."""
         for buffer in self.buffers:
-            if buffer.is_free and buffer.freed_at and self.producer is not self.consumer:
+            if buffer.is_free and buffer.freed_at and self.orders:
                 self.producer.wait(buffer.emptied, operation, buffer.number)
                 buffer.freed_at = None
 
