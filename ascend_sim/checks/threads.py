@@ -142,6 +142,18 @@ def _wide_atomic(event: Event, _: Names) -> Finding:
     return Finding("bad-argument", "error", message, [event.place.mark("")], help="use 32 bits, or keep the word in GM")
 
 
+def _no_saturation(event: Event, _: Names) -> Finding:
+    return Finding(
+        "bad-argument",
+        "warning",
+        f"{event.place.site.api} does not saturate here",
+        [event.place.mark("")],
+        why="the `_sat` forms take effect only after CTRL[60] has been cleared, which a SIMT kernel cannot do",
+        on_chip="a value out of range becomes infinity",
+        help="clamp the value first, with `fminf` and `fmaxf`",
+    )
+
+
 def _inactive_lane(event: Event, _: Names) -> Finding:
     return Finding(
         "uninitialized",
@@ -190,6 +202,7 @@ _DESCRIPTIONS: dict[str, Callable[[Event, Names], Finding]] = {
     "misaligned": _misaligned,
     "unwritten": _unwritten,
     "wide atomic": _wide_atomic,
+    "no saturation": _no_saturation,
     "inactive lane": _inactive_lane,
     "waits for its warp": _waits_for_its_warp,
     "ended before barrier": _divergence,

@@ -4,7 +4,7 @@ Warps hide each other's latency, so a block takes as long as its busiest resourc
 The number of schedulers and the line size are the vendor's; the other figures are inferred.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -38,11 +38,16 @@ class Work(NamedTuple):
     ub_cycles: Array  # Requests, each counted as often as its bank conflicts repeat it.
 
 
+def thread_cycles(steps: Any) -> Any:
+    """For one thread's own instructions."""
+    return steps * INSTRUCTIONS_PER_STEP * CYCLES_PER_DEPENDENT_INSTRUCTION
+
+
 def block_cycles(chip: Chip, work: Work, busy_cores: int) -> Array:
     issue = (work.warp_steps * INSTRUCTIONS_PER_STEP + work.warp_calls * CYCLES_PER_WARP_CALL) / SCHEDULERS
     cache = work.gm_lines * LINE_BYTES / GM_BYTES_PER_CYCLE + work.gm_atomics * CYCLES_PER_GM_ATOMIC
     hbm = work.gm_bytes / (chip.hbm_bytes_per_ns / chip.ghz / busy_cores)
-    chain = work.longest_thread * INSTRUCTIONS_PER_STEP * CYCLES_PER_DEPENDENT_INSTRUCTION
+    chain = thread_cycles(work.longest_thread)
     waits = work.gm_loads / work.threads / LOADS_IN_FLIGHT * GM_LATENCY
     busiest = np.maximum.reduce([issue, cache, hbm, work.ub_cycles, chain + waits])
     cycles: Array = busiest + work.barriers * CYCLES_PER_BARRIER + CYCLES_TO_START + GM_LATENCY * (work.gm_lines > 0)

@@ -35,6 +35,7 @@ DEVICE_HEADERS = """
     simt_api/device_functions.h
     simt_api/device_sync_functions.h
     simt_api/device_warp_functions.h
+    simt_api/math_constants.h
     simt_api/math_functions.h
     simt_api/vector_functions.h
     simt_api/asc_fp16.h
@@ -50,14 +51,24 @@ DEVICE_HEADERS = """
     utils/debug/asc_time.h
 """.split()  # noqa: SIM905
 
+# These bring in what is too large, or too seldom used, for every build to pay for.
+BEYOND_THE_PRELUDE = {
+    "simt_api/asc_fp16.h": "simt/float16.h",
+    "simt_api/asc_bf16.h": "simt/float16.h",
+    "simt_api/asc_fp8.h": "simt/float8.h",
+    "simt_api/cooperative_groups.h": "simt/groups.h",
+}
+
 
 def header_folder() -> Path:
     def write(folder: Path) -> None:
         for name in DEVICE_HEADERS:
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_text(f"// {name}: ascend-sim's prelude declares what this header would.\n")
+        for name, ours in BEYOND_THE_PRELUDE.items():
+            (folder / name).write_text(f"#include <ascend_sim/{ours}>\n")
 
-    return built(f"headers-{digest(DEVICE_HEADERS)}", write, lasting=True)
+    return built(f"headers-{digest(DEVICE_HEADERS, BEYOND_THE_PRELUDE)}", write, lasting=True)
 
 
 def require_includes(tokens: Tokens, *, simt: bool) -> None:

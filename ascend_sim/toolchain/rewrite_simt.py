@@ -1,5 +1,8 @@
 """The rewriter's passes for SIMT. `include/ascend_sim/simt/threads.h` has the other half."""
 
+import re
+from itertools import pairwise
+
 from ascend_sim.toolchain.tokens import Tokens
 
 BUILT_INS = ("threadIdx", "blockIdx", "blockDim", "gridDim")
@@ -7,6 +10,11 @@ KINDS_OF_CORE = {"__aicore__", "__vector__", "__cube__", "__mix__"}
 DEFAULT_BOUND = 1024
 # The C library's versions would store their results where no hook sees it.
 STORING_MATHS = ("sincosf", "modff", "frexpf", "remquof")
+NEVER_INLINED = {"__global__", "__simt_vf__", "noinline", "__noinline__", "virtual"}
+_PLAIN = re.compile(  # Scalar types, keywords and qualifiers.
+    r"u?int\d+_t|size_t|char|short|int|long|(un)?signed|float|double|bool|void|__\w+"
+    r"|const|volatile|static|inline|constexpr|extern|explicit|friend|template|typename|class|struct"
+)
 
 
 def rewrite_simt(tokens: Tokens, *, simt: bool) -> None:
@@ -18,6 +26,9 @@ def rewrite_simt(tokens: Tokens, *, simt: bool) -> None:
         if tokens.at(end) == "{":
             bound = launch_bound(tokens, range(tokens.statement_start(marker), end))
             tokens[end] += f" ascend_sim_enter_function({bound});"
+    hybrid = "__simt_vf__" in tokens.original
+    for marker in tokens.find("__simt_callee__", "__callee__" if hybrid else "__aicore__"):
+        _inline_if_it_passes_structs(tokens, marker)
     for index in tokens.find(*STORING_MATHS):
         if tokens.at(index - 1) not in ("::", ".", "->"):
             tokens[index] = f"ascend_sim_{tokens.at(index)}"
@@ -34,6 +45,26 @@ def launch_bound(tokens: Tokens, head: range) -> str:
     words = map(tokens.at, range(given[0] + 1, tokens.closer(given[0] + 1) + 1))
     argument = "".join(f"{word} " if word[-1].isalnum() else word for word in words)
     return f"::ascend_sim::threads::bound_of_registers{argument}" if tokens.at(given[0]) == "__maxnreg__" else argument
+
+
+def _inline_if_it_passes_structs(tokens: Tokens, marker: int) -> None:
+    """See `ASCEND_SIM_BY_VALUE`. A type passed by value is a word that stands right before a name."""
+    end = _end_of_head(tokens, marker)
+    head = tokens.original[tokens.statement_start(marker) : end]
+    if tokens.at(end) != "{" or tokens.at(marker - 1) in ("*", "&", "]", ")") or NEVER_INLINED.intersection(head):
+        return
+    by_value = any(
+        (word.isidentifier() or word == ">") and not _PLAIN.fullmatch(word) and _is_name(following)
+        for word, following in pairwise(head)
+    )
+    names = {word for word, following in pairwise(head) if following == "(" and _is_name(word)}
+    if by_value and names.isdisjoint(tokens.original[end : tokens.closer(end)]):  # Recursion cannot be inlined.
+        is_inline = {"inline", "__inline__", "__inline"}.intersection(head)
+        tokens[marker] = "__attribute__((always_inline))" if is_inline else "__attribute__((always_inline, used)) inline"
+
+
+def _is_name(word: str) -> bool:
+    return word.isidentifier() and not _PLAIN.fullmatch(word)
 
 
 def _uses_threads(tokens: Tokens) -> bool:

@@ -25,6 +25,7 @@ from ascend_sim.isa.simt import blocks
 from ascend_sim.machine import layout
 from ascend_sim.machine.calls import DECLARATIONS, Call, State, Steps, declares
 from ascend_sim.machine.launch import Launch
+from ascend_sim.numbers.rounding import RoundMode, convert
 from ascend_sim.timing import warps
 
 SAMPLED_WARPS = 4  # Of a block.
@@ -81,8 +82,13 @@ class Driver:
 
     def _answer(self, call: Call, arguments: list[Any], find_array: ArrayFinder) -> None:
         match call.name, arguments:
-            case "core.take_turns", _:
+            case "core.take_turns" | "scalar.clean", _:  # Threads have no cache here that could be stale.
                 pass
+            case "system.cycles", _:
+                self.native.header[layout.REPLY] = round(warps.thread_cycles(self.native.header[layout.TICKS]))
+            case "threads.narrow", [value, source, target, mode, saturate]:
+                narrow = convert(np.array([value]), source, target, RoundMode[mode], saturate=bool(saturate))
+                self.native.header[layout.REPLY] = narrow.tobytes()[0]
             case "debug.printf", [template, *values]:
                 self.launch.print(formatted(call, template, values).encode(errors="surrogateescape"), call.site)
             case "memory.array", ["UB", name, declaration, size]:
@@ -217,6 +223,12 @@ def outside_a_thread(call: Call, is_function: int) -> Steps:
 def bad_width(call: Call, width: int) -> Steps:
     message = f"{call.site.api} got {width} as the size of its groups of lanes, which must be a power of two up to 32"
     raise call.fault("bad-argument", message, on_chip="no error, and the values are wrong")
+
+
+@declares("threads.tile")
+def bad_tile(call: Call, size: int, parent: int) -> Steps:
+    problem = "which it does not divide" if parent % size else "whose block has no `block_tile_memory` of that size"
+    raise call.fault("bad-argument", f"{call.site.api} cuts tiles of {size} from a group of {parent} threads, {problem}")
 
 
 @declares("threads.local")

@@ -18,7 +18,7 @@ from ascend_sim.checks.clocks import Clock, History, covers
 from ascend_sim.checks.thread_places import Place
 from ascend_sim.chips import Pipe, Space
 from ascend_sim.device.threads.driver import Driver, Profile, sample
-from ascend_sim.device.threads.native import BlockQueue
+from ascend_sim.device.threads.native import BlockQueue, Task
 from ascend_sim.instructions import Array, Footprint, Instruction, Operand, Site
 from ascend_sim.isa.simt import blocks
 from ascend_sim.machine import layout
@@ -47,14 +47,19 @@ def start_threads(call: Call, size: tuple[int, ...], function: int, arguments: i
     if problem := blocks.shared_problem(shared_bytes):
         raise call.fault("capacity", f"a kernel with a SIMT vector function uses {problem}", help="use smaller tiles")
 
+    control = call.get("ctrl")
+    saturation = (False, False) if control is None else (not control >> 60 & 1, not control >> 48 & 1)
+
     def action(core: Core) -> None:
         require_pipe(core, call.site, Pipe.V)
         launch = core.launch
         driver = launch.shared.get(Driver) or Driver(launch, (launch.grid.blocks, 1, 1), hybrid=True)
         driver.names.block_number = lambda index: int(launch.cores[index]["block"])
         driver.facts["shared_bytes"] = max(driver.facts["shared_bytes"], shared_bytes)
-        copy = ctypes.create_string_buffer(ctypes.string_at(arguments, argument_bytes), max(argument_bytes, 32))
-        core.pipes[Pipe.V].submit(Task(driver, core, call.site, size, function, copy).start)
+        copy = np.frombuffer(ctypes.string_at(arguments, argument_bytes), np.uint8).copy()
+        queue = BlockQueue([core.header[layout.BLOCK]])
+        task = Task(function, copy.ctypes.data, queue, size, core.history.index, saturation=saturation)
+        core.pipes[Pipe.V].submit(FunctionCall(driver, core, call, task, copy).start)
 
     return action
 
@@ -64,51 +69,34 @@ def _access(footprint: Footprint, place: Place) -> Access:
     return Access(place.site, Pipe.V, footprint, writes, atomic, automatic=False, by_threads=True)
 
 
-class Task:
-    def __init__(
-        self,
-        driver: Driver,
-        core: Core,
-        site: Site,
-        size: tuple[int, ...],
-        function: int,
-        arguments: "ctypes.Array[ctypes.c_char]",
-    ) -> None:
-        self.driver, self.core, self.site = driver, core, site
-        self.size, self.function, self.arguments = size, function, arguments
+class FunctionCall:
+    def __init__(self, driver: Driver, core: Core, call: Call, task: Task, arguments: Array) -> None:
+        self.driver, self.core, self.call, self.task = driver, core, call, task
+        self.arguments = arguments  # `task` points into it.
         self.issued = core.now
         self.pipe = core.pipes[Pipe.V]
         self.earlier: Earlier = core.launch.shared.setdefault(Earlier, Earlier())
-        self.queue = BlockQueue([core.header[layout.BLOCK]])
         self.is_sampled = False
         self.gave_way = False
 
     def start(self) -> None:
         core, pipe = self.core, self.pipe
         core.launch.scheduler.release_before(core.history, pipe.done)
-        self.is_sampled = self.function not in self.earlier.profiles
+        task = self.task = self.task._replace(finished=self._finished_elsewhere())
+        self.is_sampled = task.function not in self.earlier.profiles
         if self.is_sampled:
-            self.earlier.profiles[self.function] = None
-            sample(self.queue, [core.header[layout.BLOCK]], math.prod(self.size))
-        self.finished = self._finished_elsewhere()
+            self.earlier.profiles[task.function] = None
+            sample(task.queue, [core.header[layout.BLOCK]], math.prod(task.size))
         self.driver.arrays |= dict.fromkeys(each for each in core.known_buffers() if each.space is Space.UB)
-        address = ctypes.addressof(self.arguments)
-        self.driver.native.start(
-            core.place, self.function, address, self.queue, self.size, core.history.index, self.finished
-        )
+        self.driver.native.start(core.place, task)
         if not self._advance():
             # The threads wait for another core, or for this one's scalar unit. Hold the pipe, and let those run.
             self.gave_way = True
             done = Flag("the end of a vector function")
-            pipe.backlog.insert(int(pipe.resuming), Wait(done, self._waiting_operation(), 0))
+            pipe.backlog.insert(int(pipe.resuming), Wait(done, self.call.operation("wait", Pipe.V, "threads"), 0))
             done.waiter = pipe
             core.header[layout.CAREFUL] = 1
             core.launch.spawn(core, partial(self._go_on, done))
-
-    def _waiting_operation(self) -> int:
-        return Call(self.core.launch, self.core.unit, self.core.state, self.site, "").operation(
-            "wait", Pipe.V, "threads"
-        )
 
     def _go_on(self, done: Flag) -> None:
         while not self._advance():
@@ -116,7 +104,7 @@ class Task:
         done.send((self.pipe.done, self.pipe.finish, -1))
 
     def _advance(self) -> bool:
-        self.driver.names.block = self.size
+        self.driver.names.block = self.task.size
         if self.driver.advance(self.core.place, self._shared_array) is not None:
             return False
         self._account()
@@ -158,11 +146,11 @@ class Task:
                 operand = Operand(Space.UB, first - core.address, UINT8)
             footprints[Footprint(operand, (len(starts),), exact_runs=(starts - first, ends - first), align=1)] = number
         if self.is_sampled:
-            profiles[self.function] = driver.profile()
-        cycles = driver.cycles(self.queue.rows, profiles[self.function] or driver.profile())[0]
+            profiles[self.task.function] = driver.profile()
+        cycles = driver.cycles(self.task.queue.rows, profiles[self.task.function] or driver.profile())[0]
         reads = [each for each, number in footprints.items() if places[number].kind == "load"]
         writes = [each for each, number in footprints.items() if places[number].kind != "load"]
         instruction = Instruction(Pipe.V, reads, writes, None, float(cycles))
         made = {each: _access(each, places[number]) for each, number in footprints.items()}
-        Execution(core, self.site, instruction, made).start_checked(self.issued, bases)
+        Execution(core, self.call.site, instruction, made).start_checked(self.issued, bases)
         self.earlier.ends[core.history].append((self.pipe.count, driver.native.time()))

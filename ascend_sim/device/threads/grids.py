@@ -10,7 +10,7 @@ from ascend_sim.checks.bounds import Buffer
 from ascend_sim.checks.clocks import History
 from ascend_sim.chips import Pipe, Space, Unit
 from ascend_sim.device.threads.driver import Driver, sample, spread_over
-from ascend_sim.device.threads.native import BlockQueue
+from ascend_sim.device.threads.native import BlockQueue, Task
 from ascend_sim.isa.memory import round_up
 from ascend_sim.isa.simt import blocks
 from ascend_sim.machine import layout
@@ -38,13 +38,11 @@ class ThreadLaunch(Launch):
         sample(queue, spread_over(self.grid.blocks, SAMPLED_BLOCKS), math.prod(size))
 
         running: deque[int] = deque()
-        started, waits, nothing = 0, 0, np.zeros(0, np.uint32)
+        started = waits = 0
         while running or queue.waiting:
             wanted = waits >= len(running) or (self.scheduler.reorders and len(running) < INTERLEAVED_BLOCKS)
             if queue.waiting and wanted and started < self.resident_blocks:
-                driver.native.start(
-                    started, driver.program.entry.run, driver.program.arguments, queue, size, 0, nothing
-                )
+                driver.native.start(started, Task(driver.program.entry.run, driver.program.arguments, queue, size))
                 running.appendleft(started)
                 started += 1
             place = running.popleft()

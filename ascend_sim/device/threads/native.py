@@ -4,6 +4,7 @@ import ctypes
 import mmap
 from collections.abc import Callable, Iterator, Sequence
 from ctypes import c_void_p
+from typing import NamedTuple
 
 import numpy as np
 
@@ -38,6 +39,16 @@ class BlockQueue:
         return bool(self.words[0] < self.words[1])
 
 
+class Task(NamedTuple):
+    function: int
+    arguments: int  # Their address.
+    queue: BlockQueue
+    size: Sequence[int]
+    core: int = 0  # Of a vector function, by its index in the trace.
+    finished: Array = np.zeros(0, np.uint32)  # For each core, the time up to which its threads come before these.
+    saturation: tuple[bool, bool] = (False, False)  # Whether a conversion's name decides; if not, what all do.
+
+
 class NativeThreads:
     """One launch's use of the runtime."""
 
@@ -63,11 +74,11 @@ class NativeThreads:
         if not library.ascend_sim_threads_open(setup) & 1:
             raise SetupError("cannot reserve address space for the stacks of SIMT threads")
 
-    def start(
-        self, place: int, run: int, arguments: int, queue: BlockQueue, size: Sequence[int], core: int, finished: Array
-    ) -> None:
-        task = _words(run, arguments, queue.words.ctypes.data, core, finished.ctypes.data, len(finished), *size)
-        self._library.ascend_sim_threads_start(place, task)
+    def start(self, place: int, task: Task) -> None:
+        """The caller keeps `task` alive until the threads have ended."""
+        addresses = (task.function, task.arguments, task.queue.words.ctypes.data)
+        others = (task.core, task.finished.ctypes.data, len(task.finished))
+        self._library.ascend_sim_threads_start(place, _words(*addresses, *others, *task.size, *task.saturation))
 
     def resume(self, place: int) -> bytes:
         """The next record, or nothing when the threads have ended."""

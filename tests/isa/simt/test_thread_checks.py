@@ -140,6 +140,16 @@ __global__ void indices(uint32_t* out) {
   for (uint32_t value : {blockIdx.z, blockIdx.y, blockIdx.x, threadIdx.z, threadIdx.y, threadIdx.x}) *mine++ = value;
   *mine = laneid() + warpSize;
 }
+struct Point { float x, y; };
+template <class T> __aicore__ T same(T value) { return value; }
+__aicore__ inline Point mirrored(Point p) { return {p.y, p.x}; }
+__global__ void by_value(half* x, half* out, int how) {
+  if (how == 0) out[ID] = same(x[ID]);
+  if (how == 1) ((Point*)out)[ID] = mirrored(((Point*)x)[ID]);
+  if (how == 2) ((half2*)out)[ID] = ((half2*)x)[ID] * make_half2(1, 1);
+  if (how == 3) out[ID] = asc_shfl_xor(x[ID], 0);
+  if (how == 4) ((float2*)out)[ID] = asc_ldcg((float2*)x + ID);
+}
 __global__ void greet() { printf("%u.%u\\n", blockIdx.x, threadIdx.x); }
 """
 
@@ -278,6 +288,14 @@ def test_dynamic_shared_memory_takes_from_the_cache(k):
     assert "`given`" in k.dynamic[1, 64, 252](ints(64), check=False).errors[0].message
     only(k.dynamic[1, 64, 215 * 1024 + 4](ints(64), check=False), "capacity")
     only(k.dynamic[1, 64, 217 * 1024](ints(64), check=False), "capacity")
+
+
+@pytest.mark.parametrize("how", range(5))
+def test_structs_that_calls_take_and_return_are_seen(k, how):
+    run = k.by_value[1, 32](np.ones(16, np.float16), np.zeros(16, np.float16), how, check=False)
+    assert (run["out"] == 1).all()
+    seen = {each["array"]: each["kind"] for each in run.launches[0].threads["places"] if each["space"]}
+    assert seen == {"x": "load", "out": "store"}
 
 
 def test_a_wide_load_must_be_aligned(k, marked):

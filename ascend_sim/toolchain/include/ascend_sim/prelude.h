@@ -57,6 +57,7 @@
 
 #include "c_api/vector.h"
 
+#include "simt/conversions.h"
 #include "simt/warps.h"
 
 #include "registers/basic.h"

@@ -458,9 +458,11 @@ ASCEND_SIM_EXPORT void ascend_sim_thread_access(const volatile void* pointer, si
 ASCEND_SIM_EXPORT int ascend_sim_thread_number() { return thread ? number_of(*thread) : -1; }
 ASCEND_SIM_EXPORT bool ascend_sim_is_local(uintptr_t address) { return stacks.holds(address); }
 
-ASCEND_SIM_EXPORT int64_t ascend_sim_thread_ticks(int64_t more) {
-  ticks += more;
-  return thread ? thread->ticks + ticks - ticks_at_entry : ticks;
+ASCEND_SIM_EXPORT bool ascend_sim_saturates(bool asked) {
+  Site& site = call_site(__builtin_frame_address(0));
+  if (team->task.conversions_choose) return asked;
+  if (asked && !team->task.all_saturate) report("no saturation", site, thread->who);
+  return team->task.all_saturate;
 }
 
 ASCEND_SIM_EXPORT void ascend_sim_enter_function(int64_t bound) {
@@ -534,7 +536,7 @@ ASCEND_SIM_EXPORT void ascend_sim_threads_start(int place, const Task* task) {
   forget_ranges();
 }
 
-// As `ascend_sim_resume`. The mailbox then says which thread has stopped, in place of the block and sub-block.
+// As `ascend_sim_resume`. The mailbox then says which thread has stopped, and its own ticks.
 ASCEND_SIM_EXPORT int ascend_sim_threads_resume(int place) {
   if (std::exchange(team, teams[place]) != teams[place]) forget_ranges();
   show_block();
@@ -550,6 +552,7 @@ ASCEND_SIM_EXPORT int ascend_sim_threads_resume(int place) {
   team->alarm = thread_alarm, team->ticks = ticks, team->ticks_at_entry = ticks_at_entry;
   setup.mailbox[BLOCK] = team->block;
   setup.mailbox[SUB_BLOCK] = thread ? number_of(*thread) : -1;
+  setup.mailbox[TICKS] = thread ? thread->ticks + ticks - ticks_at_entry : 0;
   team->running = std::exchange(thread, nullptr);
   return end;
 }

@@ -45,6 +45,7 @@ struct Task {
   int64_t core_number;   // Of a vector function: stands for the block in the checks.
   const Time* finished;  // For each of `finished_count` cores, the time up to which its threads are known to be done.
   int64_t finished_count, size[3];
+  int64_t conversions_choose, all_saturate;  // From the CTRL register.
 };
 
 // The latest write and two unordered reads of each piece of a memory.

@@ -6,6 +6,10 @@
 
 #include "../language.h"
 
+// g++ puts no hook on a struct, such as a `half`, that a call takes straight from memory or returns straight into it.
+// Inlining turns both into assignments, which have hooks. The rewriter does the same to the learner's functions.
+#define ASCEND_SIM_BY_VALUE __attribute__((always_inline)) inline
+
 namespace ascend_sim::threads {
 
 // Not a `dim3`: reads of a constant with no constructor need no hooks.
@@ -37,7 +41,7 @@ ASCEND_SIM_THREAD_FUNCTION(void, ascend_sim_thread_access(const volatile void*, 
 ASCEND_SIM_THREAD_FUNCTION(void, ascend_sim_enter_function(int64_t bound));
 ASCEND_SIM_THREAD_FUNCTION(int, ascend_sim_thread_number());
 ASCEND_SIM_THREAD_FUNCTION(bool, ascend_sim_is_local(uintptr_t address));
-ASCEND_SIM_THREAD_FUNCTION(int64_t, ascend_sim_thread_ticks(int64_t more));
+ASCEND_SIM_THREAD_FUNCTION(bool, ascend_sim_saturates(bool asked));
 
 namespace ascend_sim::threads::simt {
 
@@ -50,6 +54,7 @@ inline constexpr int32_t warpSize = 32;
 ASCEND_SIM_API void asc_syncthreads() { ascend_sim_barrier(0, 0, 0); }
 ASCEND_SIM_API void asc_threadfence() { ascend_sim_fence(true); }
 ASCEND_SIM_API void asc_threadfence_block() { ascend_sim_fence(false); }
+inline void asc_nop() {}  // It keeps its hook, so it costs a step.
 
 }  // namespace ascend_sim::threads::simt
 

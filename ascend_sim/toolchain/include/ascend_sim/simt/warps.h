@@ -41,7 +41,7 @@ ASCEND_SIM_API int32_t asc_all(int32_t predicate) { return ascend_sim_exchange(p
 // `first` is the first lane of the caller's group.
 #define ASCEND_SIM_SHUFFLE(name, Argument, source)                                                       \
   template <class T, class Value = Exchanged<T>>                                                         \
-  ASCEND_SIM_API Value name(T value, Argument argument, int32_t width = warpSize) {                      \
+  ASCEND_SIM_BY_VALUE Value name(T value, Argument argument, int32_t width = warpSize) {                      \
     static_assert(is_exchangeable<Value> || is_float16<Value>, #name " does not support this type");     \
     if (width < 1 || width > warpSize || (width & (width - 1))) issue("threads.width", width);           \
     const int64_t lane = own_lane(), first = lane - lane % width;                                        \
@@ -55,7 +55,7 @@ ASCEND_SIM_SHUFFLE(asc_shfl_xor, int32_t, (lane ^ uint32_t(argument)) < first + 
 
 #define ASCEND_SIM_REDUCE(name, ...)                                                                     \
   template <class T, class Value = Exchanged<T>>                                                         \
-  ASCEND_SIM_API Value name(T value) {                                                                   \
+  ASCEND_SIM_BY_VALUE Value name(T value) {                                                                   \
     static_assert(is_one_of<Value, int32_t, uint32_t, float, half>, #name " takes int32_t, uint32_t, float or half"); \
     return from_bits<Value>(ascend_sim_exchange(bits_of<Value>(value), 0, __VA_ARGS__));                 \
   }
