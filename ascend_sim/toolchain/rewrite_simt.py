@@ -60,7 +60,9 @@ def _inline_if_it_passes_structs(tokens: Tokens, marker: int) -> None:
     names = {word for word, following in pairwise(head) if following == "(" and _is_name(word)}
     if by_value and names.isdisjoint(tokens.original[end : tokens.closer(end)]):  # Recursion cannot be inlined.
         is_inline = {"inline", "__inline__", "__inline"}.intersection(head)
-        tokens[marker] = "__attribute__((always_inline))" if is_inline else "__attribute__((always_inline, used)) inline"
+        tokens[marker] = (
+            "__attribute__((always_inline))" if is_inline else "__attribute__((always_inline, used)) inline"
+        )
 
 
 def _is_name(word: str) -> bool:

@@ -228,7 +228,9 @@ def bad_width(call: Call, width: int) -> Steps:
 @declares("threads.tile")
 def bad_tile(call: Call, size: int, parent: int) -> Steps:
     problem = "which it does not divide" if parent % size else "whose block has no `block_tile_memory` of that size"
-    raise call.fault("bad-argument", f"{call.site.api} cuts tiles of {size} from a group of {parent} threads, {problem}")
+    raise call.fault(
+        "bad-argument", f"{call.site.api} cuts tiles of {size} from a group of {parent} threads, {problem}"
+    )
 
 
 @declares("threads.local")

@@ -19,7 +19,7 @@ from ascend_sim.checks.thread_places import Place
 from ascend_sim.chips import Pipe, Space
 from ascend_sim.device.threads.driver import Driver, Profile, sample
 from ascend_sim.device.threads.native import BlockQueue, Task
-from ascend_sim.instructions import Array, Footprint, Instruction, Operand, Site
+from ascend_sim.instructions import Array, Footprint, Instruction, Operand
 from ascend_sim.isa.simt import blocks
 from ascend_sim.machine import layout
 from ascend_sim.machine.calls import Call, Steps, declares

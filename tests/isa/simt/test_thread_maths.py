@@ -179,7 +179,9 @@ def test_results_stored_through_pointers_are_checked(k):
 def test_integer_functions(k):
     inputs = random.integers(2**32, size=(3, COUNT), dtype=np.uint32)
     inputs[0, :33] = [0, *(1 << bit for bit in range(32))]
-    for row, (text, reference) in zip(results(k.integers, inputs, len(INTEGERS), np.int64), INTEGERS.items(), strict=True):
+    for row, (text, reference) in zip(
+        results(k.integers, inputs, len(INTEGERS), np.int64), INTEGERS.items(), strict=True
+    ):
         assert row.tolist() == list(map(reference, *inputs.tolist())), text
 
 
@@ -213,7 +215,9 @@ def awkward(number_type):
 def same_numbers(found, expected):
     is_integer = found.dtype.kind in "iu"
     with np.errstate(invalid="ignore"):
-        np.testing.assert_array_equal(*((found, expected) if is_integer else (found.astype(float), expected.astype(float))))
+        np.testing.assert_array_equal(
+            *((found, expected) if is_integer else (found.astype(float), expected.astype(float)))
+        )
 
 
 @pytest.mark.parametrize(("source", "target"), PAIRS)
@@ -223,7 +227,9 @@ def test_conversions_round_as_the_vector_unit_does(k, source, target):
     out = results(getattr(k, f"{source}_to_{target}"), inputs, len(MODES), wanted.storage)
     for row, mode in zip(out, MODES.values(), strict=True):
         with np.errstate(all="ignore"):
-            same_numbers(row, convert(inputs[0], given, wanted, RoundMode[f"CAST_{mode}"], saturate=not wanted.is_float))
+            same_numbers(
+                row, convert(inputs[0], given, wanted, RoundMode[f"CAST_{mode}"], saturate=not wanted.is_float)
+            )
 
 
 def test_rounding_to_odd_and_to_eight_bits(k):

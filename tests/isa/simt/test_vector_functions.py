@@ -118,7 +118,7 @@ def test_threads_may_wait_for_other_cores(k):
 
 
 def test_threads_and_the_scalar_unit_run_side_by_side(k):
-    run = k.talk[1](ints(1))
+    run = k.talk[1](ints(1), timeout=5)
     assert (run.findings, run["out"][0]) == ([], 42)
 
 

@@ -124,7 +124,13 @@ def test_every_atomic(k, seed):
     words[4:6], words[10] = 2**32 - 1, 300
     clean(k.atomics[3, 100](x, words, tickets, seed=seed))
     total = int(x.sum())
-    folds = [np.bitwise_xor.reduce(x), x.max(), x.min(), np.bitwise_and.reduce(x | 0xFF00), np.bitwise_or.reduce(x & 0xFF00)]
+    folds = [
+        np.bitwise_xor.reduce(x),
+        x.max(),
+        x.min(),
+        np.bitwise_and.reduce(x | 0xFF00),
+        np.bitwise_or.reduce(x & 0xFF00),
+    ]
     assert words[:10].tolist() == [total % 2**32, -total % 2**32, *folds, 300 % 17, -300 % 17, 600]
     assert sorted([*tickets, words[10]]) == list(range(301))
 
@@ -151,7 +157,12 @@ def test_shuffles(k, by, width):
     x = random.integers(2**62, size=64).reshape(-1, width)
     out = clean(k.shuffles[1, 64](x, np.zeros((4, *x.shape), np.int64), by, width))["out"]
     at = np.arange(width)
-    sources = [at * 0 + by % width, np.where(at >= by, at - by, at), np.where(at + by < width, at + by, at), at ^ by % width]
+    sources = [
+        at * 0 + by % width,
+        np.where(at >= by, at - by, at),
+        np.where(at + by < width, at + by, at),
+        at ^ by % width,
+    ]
     np.testing.assert_array_equal(out, [x[:, source] for source in sources])
 
 
@@ -207,7 +218,9 @@ def place(run, kind):
 @pytest.mark.parametrize(("stride", "lines"), [(0, 1), (1, 1), (2, 2), (8, 8), (64, 32)])
 def test_lines_for_each_request(k, marked, stride, lines):
     def launch(blocks):
-        return k.strided[blocks, 256](np.ones(blocks * 256 * 64, np.float32), np.zeros(blocks * 256, np.float32), stride)
+        return k.strided[blocks, 256](
+            np.ones(blocks * 256 * 64, np.float32), np.zeros(blocks * 256, np.float32), stride
+        )
 
     small = clean(launch(2))
     load = place(small, "load")
