@@ -143,6 +143,8 @@ def _operand(core: Core, run: ScalarRun) -> Operand:
 def _catch_up(core: Core, run: ScalarRun) -> None:
     """Before an access, let everything that is ordered before it take effect."""
     scheduler = core.launch.scheduler
+    if run.kind == layout.VOLATILE and core.scratch.get("threads are polling"):
+        core.launch.suspend(None)
     if run.kind & layout.AUTOMATIC:
 
         def independent() -> bool:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from ascend_sim.chips import Space
 from ascend_sim.toolchain.cache import digest
-from ascend_sim.toolchain.rewrite_simt import launch_bound, rewrite_simt
+from ascend_sim.toolchain.rewrite_simt import launch_bound, rewrite_simt, variable_as_function
 from ascend_sim.toolchain.tokens import Tokens
 from ascend_sim.toolchain.vector_functions import rewrite_vector_functions
 
@@ -141,16 +141,21 @@ def _on_chip_variables(tokens: Tokens, qualifier: int) -> None:
             return
         if tokens.at(end) != ";" or any(tokens.at(index) == "=" for index in tokens.outermost(stop, declarator.stop)):
             raise tokens.error(name, f"a `{tokens.at(qualifier)}` variable cannot have an initial value")
-        if _at_namespace_scope(tokens, start):
-            message = f"ascend-sim cannot run a `{tokens.at(qualifier)}` variable outside a function yet"
-            raise tokens.error(name, message, "not-implemented", "declare it in the kernel")
         for index in range(start, name):
             if tokens.at(index) in ("static", "extern"):
                 tokens[index] = ""
         identity = int(digest(*tokens.place(name), tokens.at(name))[:12], 16)
-        tokens[name] = f"(&{tokens.at(name)})"
-        space = ADDRESS_SPACES[tokens.at(qualifier)].name
-        tokens[declarator.stop - 1] += f' = ::ascend_sim::OnChip{{"{space}", "{tokens.at(name)}", {identity}}}'
+        memory = (
+            f'::ascend_sim::OnChip{{"{ADDRESS_SPACES[tokens.at(qualifier)].name}", "{tokens.at(name)}", {identity}}}'
+        )
+        if _at_namespace_scope(tokens, start):
+            if declarator.stop != end:
+                message = f"ascend-sim cannot run a list of `{tokens.at(qualifier)}` variables outside a function yet"
+                raise tokens.error(name, message, "not-implemented", "declare them one by one")
+            variable_as_function(tokens, qualifier, name, end, memory)
+        else:
+            tokens[name] = f"(&{tokens.at(name)})"
+            tokens[declarator.stop - 1] += f" = {memory}"
 
 
 def _enclosing_braces(tokens: Tokens, position: int) -> Iterator[int]:

@@ -11,6 +11,7 @@ DEFAULT_BOUND = 1024
 # The C library's versions would store their results where no hook sees it.
 STORING_MATHS = ("sincosf", "modff", "frexpf", "remquof")
 NEVER_INLINED = {"__global__", "__simt_vf__", "noinline", "__noinline__", "virtual"}
+_BEFORE_VALUES = {"return", "else", "do", "sizeof"}
 _PLAIN = re.compile(  # Scalar types, keywords and qualifiers.
     r"u?int\d+_t|size_t|char|short|int|long|(un)?signed|float|double|bool|void|__\w+"
     r"|const|volatile|static|inline|constexpr|extern|explicit|friend|template|typename|class|struct"
@@ -45,6 +46,29 @@ def launch_bound(tokens: Tokens, head: range) -> str:
     words = map(tokens.at, range(given[0] + 1, tokens.closer(given[0] + 1) + 1))
     argument = "".join(f"{word} " if word[-1].isalnum() else word for word in words)
     return f"::ascend_sim::threads::bound_of_registers{argument}" if tokens.at(given[0]) == "__maxnreg__" else argument
+
+
+def variable_as_function(tokens: Tokens, qualifier: int, name: int, end: int, memory: str) -> None:
+    """Outside a function, an on-chip variable has no core to belong to. Each use asks for that of the running one."""
+    word, hidden_until = tokens.at(name), 0
+    tokens[qualifier], tokens[name], tokens[end] = "inline", f"(&{word}())", f" {{ return {memory}; }}"
+    for use in tokens.find(word):
+        before = tokens.at(use - 1)
+        if use <= max(name, hidden_until) or before in (".", "->"):
+            continue
+        is_pointer = before in "*&" and tokens.at(name + 1) == "[" and tokens.at(use + 1) in "=,)"
+        is_pointer = is_pointer and tokens.at(use - 2).isidentifier() and tokens.at(use - 2) not in _BEFORE_VALUES
+        if is_pointer or (before.isidentifier() and before not in _BEFORE_VALUES):
+            hidden_until = _end_of_scope(tokens, use)
+        else:
+            tokens[use] += "()"
+
+
+def _end_of_scope(tokens: Tokens, declared: int) -> int:
+    """A name that is declared between parentheses lasts through the body that follows them."""
+    closer = next((index for index in tokens.outermost(declared) if tokens.at(index) in ")}"), len(tokens))
+    end = _end_of_head(tokens, closer) if tokens.at(closer) == ")" else closer
+    return tokens.closer(end) if tokens.at(end) == "{" else end
 
 
 def _inline_if_it_passes_structs(tokens: Tokens, marker: int) -> None:

@@ -91,7 +91,7 @@ class FunctionCall:
         self.driver.native.start(core.place, task)
         if not self._advance():
             # The threads wait for another core, or for this one's scalar unit. Hold the pipe, and let those run.
-            self.gave_way = True
+            self.gave_way = core.scratch["threads are polling"] = True
             done = Flag("the end of a vector function")
             pipe.backlog.insert(int(pipe.resuming), Wait(done, self.call.operation("wait", Pipe.V, "threads"), 0))
             done.waiter = pipe
@@ -101,6 +101,7 @@ class FunctionCall:
     def _go_on(self, done: Flag) -> None:
         while not self._advance():
             self.core.launch.suspend(None)
+        self.core.scratch["threads are polling"] = False
         done.send((self.pipe.done, self.pipe.finish, -1))
 
     def _advance(self) -> bool:

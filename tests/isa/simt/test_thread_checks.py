@@ -150,6 +150,15 @@ __global__ void by_value(half* x, half* out, int how) {
   if (how == 3) out[ID] = asc_shfl_xor(x[ID], 0);
   if (how == 4) ((float2*)out)[ID] = asc_ldcg((float2*)x + ID);
 }
+namespace outer { __ubuf__ int table[32]; }
+extern __ubuf__ int rest[];
+__aicore__ int twice(const int* table) { return 2 * table[threadIdx.x ^ 1]; }
+__global__ void outside(int* out) {
+  rest[threadIdx.x] = outer::table[threadIdx.x] = ID;
+  asc_syncthreads();
+  out[ID] = twice(rest) + outer::table[0];
+  { int rest = 1; out[ID] += rest; }
+}
 __global__ void greet() { printf("%u.%u\\n", blockIdx.x, threadIdx.x); }
 """
 
@@ -296,6 +305,11 @@ def test_structs_that_calls_take_and_return_are_seen(k, how):
     assert (run["out"] == 1).all()
     seen = {each["array"]: each["kind"] for each in run.launches[0].threads["places"] if each["space"]}
     assert seen == {"x": "load", "out": "store"}
+
+
+def test_shared_arrays_outside_functions(k):
+    at = np.arange(64)
+    np.testing.assert_array_equal(k.outside[2, 32, 128](ints(64))["out"], 2 * (at ^ 1) + at // 32 * 32 + 1)
 
 
 def test_a_wide_load_must_be_aligned(k, marked):

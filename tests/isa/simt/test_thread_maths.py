@@ -95,15 +95,16 @@ INTEGERS = {  # Of uint32_t, as Python's integers.
 }
 
 SMALL = {"half": np.float16, "bfloat16_t": ml_dtypes.bfloat16}
+NAMES = ("exp", "exp2", "log", "log2", "log10", "sqrt", "sin", "cos", "tanh", "rint", "floor", "ceil", "trunc")
 SMALL_MATHS = {
-    **{f"h{name}(x)": getattr(np, name) for name in "exp exp2 log log2 log10 sqrt sin cos tanh rint floor ceil trunc".split()},  # noqa: SIM905
+    **{f"h{name}(x)": getattr(np, name) for name in NAMES},
     "hexp10(x)": lambda x: 10**x,
     "hrcp(x)": lambda x: 1 / x,
     "h2rsqrt(T2{y, x}).y": lambda x: 1 / np.sqrt(x),
     "__habsx2(T2{x, y}).x": abs,
     "__hneg(x)": np.negative,
     "__hisnan(x) + 2 * __hisinf(x)": lambda x: np.isnan(x) + 2.0 * np.isinf(x),
-}  # fmt: skip
+}
 SMALL_ARITHMETIC = {
     "__hadd(x, y)": lambda x, y, z: x + y,
     "(T2{z, x} - T2{z, y}).y": lambda x, y, z: x - y,
@@ -133,7 +134,7 @@ SOURCE = "".join(
     [
         HEADERS,
         kernel("floats", "float", "float", FLOATS),
-        "__global__ void stored(float* x, float* sine, float* cosine, float* whole) {"
+        "__global__ void stored(float* x, float* sine, float* cosine, float* whole) {",
         " int i = threadIdx.x; sincosf(x[i], sine + i, cosine + i); modff(x[i], whole + i); }\n",
         kernel("integers", "uint32_t", "int64_t", INTEGERS),
         *(
