@@ -7,7 +7,7 @@ from typing import Any
 
 from ascend_sim.checks.reporter import FaultError
 from ascend_sim.chips import Space, Unit
-from ascend_sim.chips.layouts import SIDE, count, padded
+from ascend_sim.chips.layouts import SIDE, c0_of, count, padded
 from ascend_sim.chips.parts import BLOCK_BYTES
 from ascend_sim.findings import Finding
 from ascend_sim.instructions import Fields, Operand, Site
@@ -230,6 +230,8 @@ class Matmul:
         outer, k = self.whole[side] if kind.pos == "GM" else (self.shape["AB".index(side)], self.shape[2])
         k_along_rows = (side == "A") ^ transposed ^ (kind.format == "COLUMN_MAJOR")
         rows, columns = (outer, k) if k_along_rows else (k, outer)
+        if kind.pos != "GM":
+            columns = padded(columns, c0_of(operand.type.bits))  # On the chip, each row takes whole blocks.
         return Input(operand, k_along_rows, kind.format == "NZ", rows, columns, version, self._scales(side, outer, k))
 
     def _scales(self, side: str, outer: int, k: int) -> Scales | None:
