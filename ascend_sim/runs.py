@@ -30,7 +30,7 @@ class Trace:
     arrays: list[dict[str, Any]]  # The GM allocations that the launch touched.
     truncated: bool
     buffers: list[dict[str, Any]]  # The on-chip memory that it set aside.
-    stuck: list[list[int]]  # In a deadlock, the waits that never ended: a core and an operation.
+    stuck: list[list[Any]]  # In a deadlock, the waits that never ended: a core, an operation and a cycle.
     watched: dict[str, Any] | None  # Of a replay: see `machine/watch.py`.
 
 
@@ -180,6 +180,12 @@ class Run:
         from ascend_sim.views.accesses import Accesses
 
         return Accesses(self, by_block=by_block)
+
+    def threads(self, *, warp: int = 0, line: int | None = None) -> "View":
+        """A SIMT warp, step by step: its active lanes, the memory that they touch, and shuffles."""
+        from ascend_sim.views.warps import Warps
+
+        return Warps(self, warp, line)
 
     def roofline(self) -> "View":
         """Operations a second against operations a byte of GM, under the chip's limits."""

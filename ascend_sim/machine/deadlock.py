@@ -45,8 +45,12 @@ def describe(cores: Sequence[Core], blocks_not_started: int) -> Finding:
     )
 
 
-def waits_of(core: Core) -> list[int]:
-    return [core.launch.recorder.declare(operation) for operation, _ in _stuck(core)]
+def endless_waits(core: Core) -> Iterator[tuple[int, float]]:
+    for pipe in core.pipes:
+        if pipe.backlog and isinstance(wait := pipe.backlog[0], Wait):
+            yield wait.operation, pipe.free
+    if core.waiting_for:
+        yield core.waiting_for[1], core.now
 
 
 def _stuck(core: Core) -> Iterator[tuple[Operation, Flag]]:

@@ -164,9 +164,9 @@ class Launch:
             fix = "print from one core, or for a few iterations only"
             raise FaultError(Finding("limit", "error", message, [site.mark()], help=fix))
 
-    def stuck(self) -> list[tuple[int, int]]:
-        """The waits that never ended: each a core's index and an operation's number."""
-        return [(core.history.index, wait) for core in self._live.values() for wait in deadlock.waits_of(core)]
+    def stuck(self) -> list[tuple[int, int, float]]:
+        """The waits that never ended: each a core's index, an operation's number, and the cycle at which it began."""
+        return [(core.history.index, *wait) for core in self._live.values() for wait in deadlock.endless_waits(core)]
 
     def _run_blocks(self) -> None:
         waiting = deque(self.scheduler.blocks(self.grid.blocks))

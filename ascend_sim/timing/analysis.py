@@ -89,6 +89,7 @@ def busy_cycles(trace: Trace) -> Array:
     busy = total((busy_until(trace) - rows["start"]) * is_kind(trace, "instruction"))
     waiting = total((rows["end"] - rows["start"]) * is_stall(trace))[:, Pipe.S]
     busy[:, Pipe.S] = np.maximum(core_ends(trace) - [core["start"] for core in trace.cores] - waiting, 0)
+    busy[["threads" in core for core in trace.cores], Pipe.S] = 0  # A SIMT kernel has no scalar code.
     return busy
 
 

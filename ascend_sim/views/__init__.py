@@ -20,6 +20,7 @@ from ascend_sim.views.fractals import Layouts
 from ascend_sim.views.memory import MemoryMap
 from ascend_sim.views.page import page
 from ascend_sim.views.questions import Hints, Option, Quiz, right, wrong
+from ascend_sim.views.recording import recording_of
 from ascend_sim.views.results import Differences
 from ascend_sim.views.roofs import Roofline
 from ascend_sim.views.scores import Score, Scoreboard, Tiling
@@ -83,8 +84,10 @@ def chip(arch: str = DEFAULT_ARCH) -> View:
 def save_page(path: str | os.PathLike[str], run: Run) -> None:
     """A run's views as one web page. It has those that need no replay, so a program is never run a second time."""
     shown = [overview(run)]
-    if any(launch.trace.cores for launch in run.launches):
+    if recording_of(run).core_choices():
         shown += [run.player(), MemoryMap(run, "", 0, None, replays=False), roofline(run)]
+    if sampled := [request for launch in run.launches if launch.threads for request in launch.threads["requests"]]:
+        shown.append(run.threads(warp=sampled[0]["warp"]))
     Path(path).write_text(page(run.verdict, shown), "utf-8")
 
 

@@ -44,11 +44,13 @@ class Heat(NamedTuple):
 class Accesses(Figure):
     def __init__(self, run: Run, *, by_block: bool) -> None:
         self.recording = recording_of(run)
-        if not run.watch or not run.launches:
+        self.recording.require_pipes("accesses")
+        if not run.watch or not self.recording.cores:
             raise ValueError("this view replays the run, so it needs a kernel call or a program that has launched one")
-        launches = {f"{number + 1}: {launch.kernel}": number for number, launch in enumerate(run.launches)}
+        numbers = sorted({core["launch"] for core in self.recording.cores if "threads" not in core})
+        launches = {f"{number + 1}: {run.launches[number].kernel}": number for number in numbers}
         colours = Control.at("Colour by", {"how often": False, "block": True}, by_block)
-        super().__init__("Accesses to GM", launch=Control.at("Launch", launches, 0), by_block=colours)
+        super().__init__("Accesses to GM", launch=Control("Launch", launches), by_block=colours)
         self.replay, self._heats = run.watch, dict[int, list[Heat]]()
 
     def heats(self) -> list[Heat]:

@@ -16,7 +16,7 @@ JOBS = {
     "MTE2": "copies in from GM",
     "MTE3": "copies out to GM",
     "V": "works on 256 bytes at a time",
-    "MTE1": "L1 to L0",
+    "MTE1": "feeds the cube",
     "M": "multiplies",
     "FIX": "converts and copies out",
 }
@@ -77,7 +77,7 @@ def draw_core(
         paths += [[(x, level + by), (x + 14, level + by)] for x in (332, 514) for by in (-14, 14)]
     bottom = max(part.y + part.h for part in parts.values())
     scene.box(32, top, WIDTH - 64, bottom + 12 - top, "panel", radius=8)
-    scene.text(44, top + 14, label, bold=True)
+    scene.text(44, top + 14, label, "muted", size=11, bold=True)
     port, left, right = y + CARD / 2, MARGIN + 6, WIDTH - MARGIN - 6
     paths += [[(left, gm_bottom), (left, port), (44, port)], [(816, port), (right, port), (right, gm_bottom)]]
     for points in paths:

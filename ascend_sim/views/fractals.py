@@ -44,7 +44,7 @@ class Layouts(Figure):
         scene, pitch = Scene(), (WIDTH - 2 * MARGIN + GAP) / len(self.layouts)
         grids = {name: layout.offsets() for name, layout in self.layouts.items()}
         tallest, widest = np.max([grid.shape for grid in grids.values()], axis=0)
-        side = min((pitch - GAP) / widest, 200 / tallest, 12)
+        side = min((pitch - GAP) / widest, 260 / tallest, 12)
         top, below = 62, 62 + tallest * side + 30
         fills = [(colour, 0.35 + 0.2 * shade) for colour in SERIES for shade in range(SHADES)] + [("S", 0.2)]
         scene.text(MARGIN, top - 12, "The matrix, and the order in which it is stored", "muted", size=11)

@@ -32,6 +32,7 @@ class MemoryMap(Figure):
     ) -> None:
         self.recording = recording = recording_of(run)
         self.replay = run.watch if replays else None
+        recording.require_pipes("memory")
         cores = recording.core_choices()
         if not 0 <= core < len(cores):
             raise ValueError(f"there is no core {core}: this run used {plural(len(cores), 'core')}")

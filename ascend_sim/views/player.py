@@ -57,7 +57,8 @@ class States:
 class Player(Figure):
     def __init__(self, run: Run, block: int, at: float | None) -> None:
         self.recording = recording = recording_of(run)
-        blocks = sorted({(core["launch"], core["block"]) for core in recording.cores})
+        recording.require_pipes("player")
+        blocks = sorted({(core["launch"], core["block"]) for core in recording.cores if "threads" not in core})
         if not 0 <= block < len(blocks):
             raise ValueError(f"there is no block {block}: this run has {plural(len(blocks), 'block')}")
         options = {f"{recording.launch_label(launch)}block {number}": (launch, number) for launch, number in blocks}

@@ -2,6 +2,7 @@
 
 import uuid
 import weakref
+from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
@@ -35,7 +36,7 @@ class Recording:
         self.operations: list[dict[str, Any]] = []
         self.cores: list[dict[str, Any]] = []
         self.offsets: list[float] = []
-        self.stuck: list[tuple[int, int]] = []
+        self.stuck: list[tuple[int, int, float]] = []
         self.sources = {name: text for launch in run.launches for name, text in launch.sources.items()}
         self.truncated = any(launch.trace.truncated for launch in run.launches)
         parts, first_us, count = [np.zeros(0, ROW)], min((launch.start_us for launch in run.launches), default=0), 0
@@ -51,7 +52,10 @@ class Recording:
             parts.append(rows)
             count += len(rows)
             self.offsets.append(offset)
-            self.stuck += [(core + len(self.cores), wait + len(self.operations)) for core, wait in trace.stuck]
+            self.stuck += [
+                (core + len(self.cores), wait + len(self.operations), since + offset)
+                for core, wait, since in trace.stuck
+            ]
             self.operations += trace.operations
             self.cores += [
                 core | {"start": core["start"] + offset, "end": core["end"] + offset, "launch": number, "index": index}
@@ -66,14 +70,12 @@ class Recording:
 
     def _add_endless_waits(self) -> None:
         """A wait that never ends has no row. Give it one that runs on past everything else."""
-        rows, pipes, endless = self.rows, analysis.pipes(self), []
-        edge = max(1.25 * float(analysis.core_ends(self).max()), 100.0)
-        for core, number in self.stuck:
-            wait = self.operations[number]
-            earlier = rows["end"][(rows["core"] == core) & (pipes == Pipe[wait["pipe"]])]
-            endless.append((len(self.operations), core, 0, earlier.max(initial=self.cores[core]["start"]), edge, -1))
-            self.operations.append(wait | {"endless": True})
-        self.rows = np.concatenate([rows, np.array(endless, ROW)])
+        latest = max(float(analysis.core_ends(self).max()), *(since for *_, since in self.stuck))
+        endless = []
+        for core, wait, since in self.stuck:
+            endless.append((len(self.operations), core, 0, since, 1.25 * latest + 1, -1))
+            self.operations.append(self.operations[wait] | {"endless": True})
+        self.rows = np.concatenate([self.rows, np.array(endless, ROW)])
 
     @cached_property
     def path(self) -> list[analysis.Step]:
@@ -86,8 +88,11 @@ class Recording:
         lines = {(place.file, place.line): each.severity for each in worst_last for place in each.locations}
         return [lines.get((operation["file"], operation["line"]), "") for operation in self.operations]
 
-    def pipes_of(self, unit: str) -> list[Pipe]:
+    def pipes_of(self, core: dict[str, Any]) -> list[Pipe]:
         """In the order in which data passes through them. A cube core seldom uses MTE3."""
+        if core.get("threads"):
+            return [Pipe.V]
+        unit = core["unit"]
         return [pipe for pipe in PIPES[Unit(unit)] if (unit, pipe) != (Unit.AIC, Pipe.MTE3) or self._cube_stores]
 
     @cached_property
@@ -98,21 +103,29 @@ class Recording:
     def core_choices(self, **wanted: Any) -> dict[str, int]:
         """Labels for the cores with these properties, and their indices, in the order of launches and blocks."""
         in_order = sorted(enumerate(self.cores), key=lambda each: (each[1]["launch"], each[1]["block"]))
-        chosen = [(index, core) for index, core in in_order if wanted.items() <= core.items()]
+        chosen = [
+            (index, core) for index, core in in_order if wanted.items() <= core.items() and not core.get("threads")
+        ]
         return {self.launch_label(core["launch"]) + core["label"]: index for index, core in chosen}
 
     def launch_label(self, number: int) -> str:
         return f"launch {number + 1} ({self.launches[number].kernel}), " if len(self.launches) > 1 else ""
 
-    def listing(self) -> dict[str, list[str]]:
-        """The lines of each file that has made a call."""
-        files = dict.fromkeys(operation["file"] for operation in self.operations)
+    def listing(self, more: Iterable[str] = ()) -> dict[str, list[str]]:
+        """The lines of each file that has made a call, and of any more."""
+        files = dict.fromkeys([*(operation["file"] for operation in self.operations), *sorted(more)])
         return {file: self.sources[file].split("\n") for file in files if file in self.sources}
+
+    def require_pipes(self, view: str) -> None:
+        """The trace of a SIMT kernel has one row for a whole block."""
+        if self.cores and all(core.get("threads") for core in self.cores):
+            raise ValueError(f"`{view}` follows a kernel's instructions; for a SIMT kernel, use `run.threads()`")
 
 
 def caption(operation: dict[str, Any]) -> str:
     """`DataCopy x`: the call, and the on-chip operand that it is about."""
     operands = sorted(operation["operands"], key=lambda operand: (operand["space"] == "GM", not operand["writes"]))
-    name = operands[0]["name"] if operands else ""
-    verb = operation["api"] or ("store" if operands and operands[0]["writes"] else "load")
+    name = operands[0]["name"].partition("[")[0] if operands else ""
+    scalar = "store" if operands and operands[0]["writes"] else "load"
+    verb = operation["api"] or operation["detail"] or (scalar if operation["pipe"] == "S" else "function")
     return f"{verb} {name}" if name.isidentifier() and name != operands[0]["space"] else verb

@@ -31,6 +31,11 @@ class Score(NamedTuple):
         cycles = sum(max((core["end"] for core in each.trace.cores), default=0) for each in run.launches)
         problem = run.errors[0].kind if run.errors else "" if run.ok and run.launches else "did not run"
         moved = None if recording.truncated else analysis.gm_bytes(recording)
+        for launch in run.launches:  # A SIMT kernel's accesses are not in its trace.
+            if moved is not None and launch.threads and any("threads" in core for core in launch.trace.cores[:1]):
+                moved += sum(
+                    each["accesses"] * each["size"] for each in launch.threads["places"] if each["space"] == "GM"
+                )
         return cls(run.estimated_us, cycles / recording.chip.ghz / 1000, moved, busiest, shares[busiest], problem)
 
 

@@ -19,7 +19,7 @@ from ascend_sim.views.theme import PIPE_JOBS
 from ascend_sim.views.view import View
 
 LEFT, RIGHT = 150, WIDTH - 56
-LANE, THIN_LANE = 24, 4
+LANE, THIN_BAND = 24, 16
 MOST_THIN_CORES = 7
 MOST_BARS, MOST_ARROWS = 120, 64  # Beyond these a still merges a lane's bars, and leaves out arrows.
 MOST_FINDING_LINES = 40
@@ -33,14 +33,14 @@ class Track:
         self.recording = recording = recording_of(run)
         self.groups: list[dict[str, Any]] = []
         self.group_of = np.zeros(len(recording.cores), np.int32)
-        by_label: dict[tuple[str, str], list[int]] = {}
+        by_label: dict[tuple[str, str, bool], list[int]] = {}
         in_order = sorted(enumerate(recording.cores), key=lambda each: (each[1]["launch"], each[1]["block"]))
         for index, core in in_order:
-            namesakes = by_label.setdefault((core["label"], core["unit"]), [])
+            namesakes = by_label.setdefault((core["label"], core["unit"], "threads" in core), [])
             free = next((each for each in namesakes if self.groups[each]["spans"][-1] <= core["start"]), None)
             if free is None:
                 namesakes.append(free := len(self.groups))
-                pipes = [pipe.name for pipe in recording.pipes_of(core["unit"])]
+                pipes = [pipe.name for pipe in recording.pipes_of(core)]
                 self.groups.append({"label": core["label"], "unit": core["unit"], "pipes": pipes, "spans": []})
             self.groups[free]["spans"] += [core["start"], float(recording.ends[index])]
             self.group_of[index] = free
@@ -76,7 +76,8 @@ class Track:
 
     def summary(self) -> str:
         recording = self.recording
-        count = plural(int(self.works.sum()), "instruction")
+        all_threads = all("threads" in core for core in recording.cores)
+        count = plural(int(self.works.sum()), "block" if all_threads else "instruction")
         lines = [
             f"{self.name + ': ' if self.name else ''}{count} on {plural(len(self.groups), 'core')}, {self.heading}"
         ]
@@ -218,7 +219,7 @@ class Timeline(View):
         middles: dict[int, float] = {}
         for number in shown:
             group, opened = track.groups[number], number in track.opened
-            top, height = scene.height + 3, LANE if opened else THIN_LANE
+            top, height = scene.height + 3, LANE if opened else THIN_BAND / len(group["pipes"])
             scene.box(MARGIN - 6, top, WIDTH - 2 * MARGIN + 12, height * len(group["pipes"]), "panel", radius=4)
             scene.text(
                 MARGIN, top + (12 if opened else 8), group["label"], "ink" if opened else "muted", size=11, bold=opened
@@ -230,14 +231,16 @@ class Timeline(View):
                     scene.text(LEFT - 8, y + LANE / 2, f"{pipe} {PIPE_JOBS[pipe]}", "muted", size=11, anchor="end")
                     share = f"{track.busy[number, Pipe[pipe]]:.0%}"
                     scene.text(WIDTH - MARGIN, y + LANE / 2, share, "muted", size=11, anchor="end")
-                self._draw_lane(scene, track, lane, *((y + 4, LANE - 8) if opened else (y + 0.5, THIN_LANE - 1)))
+                self._draw_lane(
+                    scene, track, lane, *((y + 4, LANE - 8) if opened else (y + 0.5, height - 1)), full=opened
+                )
         self._draw_links(scene, track, middles)
         if len(shown) < len(track.groups) and others:
             more = plural(len(track.groups) - len(shown), "more core")
             scene.text(MARGIN, scene.height + 12, f"and {more}", "muted", size=11)
 
-    def _draw_lane(self, scene: Scene, track: Track, lane: int, y: float, height: float) -> None:
-        recording, pipe, full = track.recording, Pipe(lane % len(Pipe)).name, height > THIN_LANE
+    def _draw_lane(self, scene: Scene, track: Track, lane: int, y: float, height: float, *, full: bool) -> None:
+        recording, pipe = track.recording, Pipe(lane % len(Pipe)).name
         mine = np.flatnonzero(track.lanes == lane)
         mine = mine[recording.rows["start"][mine] < self.until]
         works, stalls = mine[track.works[mine]], mine[track.stalls[mine]]

@@ -28,7 +28,12 @@ class Notebook:
     def __init__(self, page, origin):
         self.page, self.errors, self.outside_requests = page, [], []
         page.on("pageerror", lambda error: self.errors.append(error.stack))
-        page.on("request", lambda request: request.url.startswith((origin, "blob:", "data:")) or self.outside_requests.append(request.url))
+        page.on(
+            "request",
+            lambda request: (
+                request.url.startswith((origin, "blob:", "data:")) or self.outside_requests.append(request.url)
+            ),
+        )
 
     def start(self, source):
         """Run `source` in the notebook's cell, without waiting for it."""
@@ -47,7 +52,9 @@ class Notebook:
         return views.all() if len(expressions) > 1 else views
 
     def theme(self, name):
-        self.page.evaluate("(theme) => jupyterapp.commands.execute('apputils:change-theme', {theme})", f"JupyterLab {name}")
+        self.page.evaluate(
+            "(theme) => jupyterapp.commands.execute('apputils:change-theme', {theme})", f"JupyterLab {name}"
+        )
         expect(self.page.locator("body")).to_have_attribute("data-jp-theme-name", f"JupyterLab {name}")
         expect(self.page.locator("#jupyterlab-splash")).to_have_count(0)
 
@@ -57,9 +64,19 @@ def _server(folder):
     extensions = folder / "data/labextensions"
     extensions.mkdir(parents=True)
     shutil.copytree(Path(ascend_sim.__file__).parent / "views/labextension", extensions / "ascend-sim-highlight")
+    settings = folder / "config/lab/user-settings/@jupyterlab/apputils-extension"
+    settings.mkdir(parents=True)
+    (settings / "notification.jupyterlab-settings").write_text('{"fetchNews": "false", "checkForUpdates": false}')
     kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
-    nbformat.write(nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell()], metadata=kernel), folder / "views.ipynb")
-    folders = {"JUPYTER_PATH": "data", "JUPYTER_CONFIG_DIR": "config", "JUPYTER_RUNTIME_DIR": "run", "IPYTHONDIR": "ipython"}
+    nbformat.write(
+        nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell()], metadata=kernel), folder / "views.ipynb"
+    )
+    folders = {
+        "JUPYTER_PATH": "data",
+        "JUPYTER_CONFIG_DIR": "config",
+        "JUPYTER_RUNTIME_DIR": "run",
+        "IPYTHONDIR": "ipython",
+    }
     environment = os.environ | {name: str(folder / place) for name, place in folders.items()}
     options = [
         *("--no-browser", "--allow-root", "--ip=127.0.0.1", "--port=0", "--expose-app-in-browser"),
@@ -69,7 +86,9 @@ def _server(folder):
     environment["JUPYTER_TOKEN"] = token = secrets.token_hex()
     with (
         (folder / "log").open("w") as log,
-        subprocess.Popen([sys.executable, "-m", "jupyterlab", *options], cwd=folder, env=environment, stdout=log, stderr=log) as server,
+        subprocess.Popen(
+            [sys.executable, "-m", "jupyterlab", *options], cwd=folder, env=environment, stdout=log, stderr=log
+        ) as server,
     ):
         try:
             about, deadline = folder / f"run/jpserver-{server.pid}.json", time.monotonic() + PATIENCE_SECONDS
@@ -92,7 +111,9 @@ def opened(folder, scale=1):
         page.set_default_timeout(PATIENCE_SECONDS * 1000)
         notebook = Notebook(page, origin)
         page.goto(f"{origin}/doc/tree/views.ipynb?token={token}")
-        page.wait_for_function("window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status === 'idle'")
+        page.wait_for_function(
+            "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status === 'idle'"
+        )
         page.evaluate("jupyterapp.shell.collapseLeft()")
         expect(page.locator("#jupyterlab-splash")).to_have_count(0)
         notebook.run(

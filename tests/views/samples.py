@@ -20,5 +20,10 @@ def patch():
     return kernels.patch[2](np.arange(16, dtype=np.int32), ascend_sim.empty(32, np.int32))
 
 
+def spread(stride=8):
+    x = np.arange(1024, dtype=np.float32)
+    return kernels.spread[1, 64](x, np.zeros(64, np.float32), stride)
+
+
 def line_of(text):
     return next(number for number, line in enumerate(SOURCE.splitlines(), 1) if text in line)

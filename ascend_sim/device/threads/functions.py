@@ -151,7 +151,7 @@ class FunctionCall:
         cycles = driver.cycles(self.task.queue.rows, profiles[self.task.function] or driver.profile())[0]
         reads = [each for each, number in footprints.items() if places[number].kind == "load"]
         writes = [each for each, number in footprints.items() if places[number].kind != "load"]
-        instruction = Instruction(Pipe.V, reads, writes, None, float(cycles))
+        instruction = Instruction(Pipe.V, reads, writes, None, float(cycles), arithmetic=0)
         made = {each: _access(each, places[number]) for each, number in footprints.items()}
         Execution(core, self.call.site, instruction, made).start_checked(self.issued, bases)
         self.earlier.ends[core.history].append((self.pipe.count, driver.native.time()))

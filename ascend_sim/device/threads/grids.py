@@ -47,6 +47,7 @@ class ThreadLaunch(Launch):
                 started += 1
             place = running.popleft()
             stalled = driver.advance(place, self._shared_array)
+            self._progress[0] = max(queue.words[0] - len(running) - 1, 0)
             waits = waits + 1 if stalled else 0
             if stalled is not None:
                 running.append(place)
@@ -79,11 +80,11 @@ class ThreadLaunch(Launch):
         cycles = driver.cycles(np.sort(queue.rows, order="number"), driver.profile())
         detail = f"{math.prod(driver.names.block)} threads"
         operation = self.recorder.declare(Operation("instruction", Pipe.V, self.program.site, detail))
+        free = [(0.0, core) for core in range(self.resident_blocks)]
         for number, duration in enumerate(cycles.tolist()):
-            start = self._free_at[0]
-            heapq.heapreplace(self._free_at, end := start + duration)
-            self.cores.append(
-                {"label": f"block {number}", "unit": Unit.AIV, "block": number, "start": start, "end": end}
-            )
+            start, core = free[0]
+            heapq.heapreplace(free, (end := start + duration, core))
+            span = {"block": number, "start": start, "end": end}
+            self.cores.append({"label": f"core {core}", "unit": Unit.AIV, "threads": True, **span})
             self.recorder.rows += pack_row(operation, number, 0, start, end, 0)
-        self.cycles = max(self._free_at)
+        self.cycles = max(free)[0]

@@ -86,8 +86,9 @@ def move(
         cost = costs.local_copy(dst.byte_count, path.bytes_per_cycle)
     combine = atomics.combiner(call, dst.operand) if in_gm is dst else None
     return Instruction(
-        path.pipe, [src], [dst], compute, *cost, spread or compute, makes_junk=spread is not None, combine=combine
-    )
+        path.pipe, [src], [dst], compute, *cost, spread or compute, makes_junk=spread is not None, combine=combine,
+        arithmetic=0,
+    )  # fmt: skip
 
 
 def _check_overlap(call: Call, dst: Footprint, src: Footprint) -> None:

@@ -70,8 +70,9 @@ def instruction(
     immediate = next((each for each in sources if isinstance(each, Immediate)), None)
     cycles, latency = on_ub(call.chip, *work)
     return Instruction(
-        Pipe.V, reads, writes, compute, cycles, latency, spread or compute, steering=steering, immediate=immediate
-    )
+        Pipe.V, reads, writes, compute, cycles, latency, spread or compute, steering=steering, immediate=immediate,
+        arithmetic=None if spread else 0,
+    )  # fmt: skip
 
 
 def lanewise(

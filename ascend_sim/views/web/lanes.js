@@ -5,7 +5,7 @@ export const AXIS = 24;
 export const LABELS = 150;
 const SHARES = 46;
 const LANE = 26;
-const THIN_LANE = 4;
+const THIN_BAND = 16;
 const TRACK_TITLE = 26;
 const MOST_ARROWS = 400;
 
@@ -31,7 +31,7 @@ export class Lanes {
       track.groups.forEach(({ pipes }, group) => {
         const opened = track.opened.has(group);
         if (!opened && this.tracks.length > 1 && !this.show.everyCore) return;
-        const pitch = opened ? LANE : THIN_LANE;
+        const pitch = opened ? LANE : THIN_BAND / pipes.length;
         add(pitch * pipes.length, { group, opened, pitch, pipes });
         track.bands.set(group, this.bands.at(-1));
       });

@@ -1,5 +1,5 @@
 // The learner's source, with the selected line and the lines that are at work.
-import { element, onKeys, tint } from "./dom.js";
+import { clamp, element, onKeys, tint } from "./dom.js";
 import { select } from "./selection.js";
 
 export function sourcePane(sources, selection, signal) {
@@ -25,10 +25,8 @@ export function sourcePane(sources, selection, signal) {
   }
 
   function reveal(row) {
-    const offset = row.offsetTop - lines.scrollTop;
-    if (offset < 0 || offset > lines.clientHeight - row.offsetHeight) {
-      lines.scrollTop = row.offsetTop - lines.clientHeight / 2;
-    }
+    const margin = 2 * row.offsetHeight;
+    lines.scrollTop = clamp(lines.scrollTop, row.offsetTop + row.offsetHeight + margin - lines.clientHeight, row.offsetTop - margin);
   }
 
   function showSelected() {
@@ -54,7 +52,7 @@ export function sourcePane(sources, selection, signal) {
       row.lastChild.append(element("b", { style: `background:${tint(pipe)}` }, pipe));
       lit.push(row);
     }
-    if (lit.length) reveal(lit.at(-1));
+    lit.sort((one, other) => other.offsetTop - one.offsetTop).forEach(reveal);
   }
 
   const move = (by) => () => {

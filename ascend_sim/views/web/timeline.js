@@ -6,17 +6,20 @@ import { sourcePane } from "./source.js";
 import { Track } from "./track.js";
 
 const TALLEST = 440;
+const OPEN_FINDINGS = 2;
 const SHORTEST_SPAN = 8;
 const TIMELINE_KEYS = "Arrow keys go from instruction to instruction; + and - zoom, 0 fits, Shift with an arrow pans.";
 
 export function timeline(root, spec, { signal }) {
   const tracks = spec.tracks.map((track) => new Track(track, Object.keys(spec.pipes)));
   const view = tracks.length ? new TimelineView(spec, tracks, signal) : null;
-  for (const finding of spec.findings ?? []) {
+  for (const [index, finding] of (spec.findings ?? []).entries()) {
     const [headline, ...rest] = finding.text.split("\n");
-    const show = view && finding.places.length > 0 && button("Show", () => view.showLines(finding.places), "Show on the timeline");
-    const head = element("div", {}, element("b", {}, headline), show);
-    root.append(element("div", { class: `asv-finding asv-${finding.severity}` }, head, element("pre", {}, rest.join("\n"))));
+    const find = (event) => (event.preventDefault(), view.showLines(finding.places));
+    const show = view && finding.places.length > 0 && button("Show", find, "Show on the timeline");
+    const attributes = { class: `asv-finding asv-${finding.severity}`, open: index < OPEN_FINDINGS };
+    const head = element("summary", {}, show, element("b", {}, headline));
+    root.append(element("details", attributes, head, element("pre", {}, rest.join("\n"))));
   }
   if (view) root.append(...view.parts);
 }

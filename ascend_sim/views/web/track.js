@@ -66,13 +66,14 @@ export class Track {
     }
     const flight = operation.latency ? `, then ${whole(operation.latency)} more until it is complete` : "";
     const timing = `${span}: keeps the pipe busy for ${whole(length - operation.latency)}${flight}`;
+    const lone = operation.operands.filter(({ space }) => space === "GM").length === 1; // A row holds one GM address.
     const operands = operation.operands.map((operand) => [
       operand.writes ? "writes" : "reads",
       operand.name,
       `${whole(operand.bytes)} B of ${operand.type}`,
-      this.#whereIs(operand, about),
+      this.#whereIs(operand, lone ? about : NaN),
     ]);
-    return { title: `${operation.api || "Scalar access"} on pipe ${operation.pipe}`, facts: [timing], operands };
+    return { title: `${operation.api || operation.caption} on pipe ${operation.pipe}`, facts: [timing], operands };
   }
 
   #whereIs({ space, start, end }, base) {
