@@ -51,16 +51,14 @@ def main() -> None:
                 times.append(seconds_to_paint(notebook, "run"))
             opens, frames = min(times), notebook.page.locator(".asv canvas").evaluate(FRAMES)
             first = first or opens
-            print(
-                f"{name:22}{opens:8.2f} s{opens / first:7.1f}x{statistics.median(frames):11.0f} ms{max(frames):12.0f} ms"
-            )
+            fluidity = f"{statistics.median(frames):11.0f} ms{max(frames):12.0f} ms"
+            print(f"{name:22}{opens:8.2f} s{opens / first:7.1f}x{fluidity}")
 
         kernel = (VIEW_TESTS / "kernels.asc").read_text("utf-8").partition("// Every block")[0]
         launch = "x = np.ones(65536, np.float32); add[8](x, x + 1, ascend_sim.empty(len(x)), len(x), 2048, 2, 0)"
         edits = [f"%%ascendc\n{kernel}constexpr long edit = {time.time_ns() + count};" for count in range(3)]
-        print(
-            f"an edited kernel, compiled, run and shown: {min(seconds_to_paint(notebook, edit, launch) for edit in edits):.2f} s"
-        )
+        quickest = min(seconds_to_paint(notebook, edit, launch) for edit in edits)
+        print(f"an edited kernel, compiled, run and shown: {quickest:.2f} s")
 
 
 if __name__ == "__main__":

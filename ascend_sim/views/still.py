@@ -67,9 +67,8 @@ def _with_palette(pixels: Array) -> Image.Image:
 @cache
 def _font(size: float, *, bold: bool = False, mono: bool = False) -> FontProperties:
     family = "DejaVu Sans Mono" if mono else "DejaVu Sans"  # They come with matplotlib.
-    return FontProperties(
-        [family], "normal", "normal", "bold" if bold else "normal", "normal", size * (1 if mono else 0.95)
-    )
+    points, weight = size * (1 if mono else 0.95), "bold" if bold else "normal"
+    return FontProperties(family=family, style="normal", weight=weight, stretch="normal", size=points)
 
 
 def _rectangle(x: float, y: float, w: float, h: float) -> Path:
