@@ -1,7 +1,7 @@
 """Hands a recorded vector function to pipe V, and answers what its scalar code asks on the way."""
 
 import ctypes
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
@@ -17,11 +17,10 @@ from ascend_sim.isa.registers.operations import DESCRIBERS, Form
 from ascend_sim.isa.registers.plans import Plan, Survey
 from ascend_sim.isa.registers.schedule import STEP, Recording
 from ascend_sim.machine import layout
-from ascend_sim.machine.calls import Call, Steps, declares
+from ascend_sim.machine.calls import Action, Call, Steps, declares
 from ascend_sim.machine.core import Core
 from ascend_sim.machine.execution import require_pipe
 from ascend_sim.machine.routines import Routine, RoutineExecution
-from ascend_sim.numbers.types import TYPES
 
 MOST_PLANNED_STEPS = 1 << 19
 
@@ -130,8 +129,7 @@ class Function:
         if self.plan is None:
             self._prepare(core)
         scalars, pipe = _scalars(core, self.count), core.pipes[Pipe.V]
-        start = partial(self._start, core, core.now, scalars)
-        pipe.submit(start)
+        pipe.submit(partial(self._start, core, core.now, scalars))
 
     def _prepare(self, core: Core) -> None:
         require_pipe(core, self.site, Pipe.V)
@@ -181,21 +179,27 @@ def vector_function(call: Call, program: int, count: int, name: str) -> Steps:
     return Function(call, call.site, program, count).issue
 
 
-def _catching_up(call: Call) -> Callable[[Core], None]:
+@declares("registers.catch_up")
+def catching_up(call: Call) -> Action:
+    """Scalar code in a function runs at issue, so what pipe V waits for has to reach UB first."""
     waiting = call.operation("barrier", Pipe.S, "scalar code in a vector function")
-    return lambda core: core.block_until(lambda: not core.pipes[Pipe.V].backlog, waiting)
+
+    def action(core: Core) -> None:
+        vector = core.pipes[Pipe.V]
+        core.block_until(lambda: not vector.backlog, waiting)
+        core.launch.scheduler.release_before(core.history, vector.done)
+
+    return action
 
 
 @declares("registers.preview")
 def preview(call: Call, program: int, count: int, _: str) -> Steps:
     """The latest step is a scalar load or a dump, and native code cannot go on without its value."""
-    catch_up = _catching_up(call)
 
     def answer(core: Core) -> None:
         plan, scalars = _plan(call, core, program, count), _scalars(core, count)
         if plan.indexed_forms and not plan.cautious:
             plan = _library(call).plans[program, call.state.registers] = Plan(plan.recording, cautious=True)
-        catch_up(core)
         memory = rehearsal(call, core, scalars)
         plan.run(memory, with_marks=False)
         step, operation = plan.recording.steps[-1], plan.recording.operation(count - 1)
@@ -203,7 +207,7 @@ def preview(call: Call, program: int, count: int, _: str) -> Steps:
         if not operation.role:
             core.reply(int(there[:8].view(np.int64)[0]))
             return
-        number_type = TYPES[operation.depends] if operation.role == "dump_ub" else operation.inputs[0].type
+        number_type = (operation.inputs or operation.outputs)[0].type
         length, position = max(int(step["number"]), 0), "UB"
         if operation.role == "dump":
             batch = next(batch for batch in plan.batches if count - 1 in batch.steps)
@@ -226,13 +230,11 @@ def printf(call: Call, template: str, *values: Any) -> Steps:
 def scalar_use_of_counter(call: Call, clears: int) -> Steps:
     """That the scalar unit waits for pipe V before it reads or clears AR is inferred."""
     call.require_chip("dav-3510")
-    catch_up = _catching_up(call)
+    catch_up = catching_up(call)
 
     def action(core: Core) -> None:
         catch_up(core)
-        vector = core.pipes[Pipe.V]
-        core.launch.scheduler.release_before(core.history, vector.done)
-        core.stall += max(vector.finish - core.now, 0.0)
+        core.stall += max(core.pipes[Pipe.V].finish - core.now, 0.0)
         core.reply(int(_counter(core)[1]))
         if clears:
             _counter(core)[:] = 0

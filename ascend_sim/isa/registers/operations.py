@@ -57,7 +57,7 @@ class Operation:
 
     `depends` says which lanes of the inputs a lane of the result comes from:
     "lane" its own, "first" lane 0, "span" a run of neighbours, "move" those that `compute` moves there,
-    and "all" any of them.
+    "picked" those that a mask or an index picks, "bits" the byte that holds its bit, and "all" any of them.
     """
 
     unit: str  # Its class in the time model.
@@ -65,12 +65,12 @@ class Operation:
     outputs: tuple[Lanes, ...] = ()
     compute: Callable[..., Any] | None = None
     mask: Lanes | None = None
-    masking: str = "zero"  # Or "merge": the last input shows through; or "given": `compute` gets the mask last.
+    masking: str = "zero"  # "merge" and "select": the last input shows through. "given": `compute` gets the mask.
     scalar: NumberType | None = None  # Then `compute` gets a column of scalars after the inputs.
     numbered: bool = False  # Then it gets a column of the steps' numbers.
     depends: str = "lane"
     counter: bool = False  # Then it gets AR first, and such steps keep their order.
-    role: str = ""  # Of a step that only the checks care about: "prime", "flush" or "barrier".
+    role: str = ""  # What else the planner and the checks know it by, such as "flush" or "barrier".
     orders: tuple[tuple[str, str], ...] = ()  # The kinds of access that a barrier orders.
 
     @cached_property

@@ -116,7 +116,8 @@ def _depths(recording: Recording, *, cautious: bool) -> list[int]:
 
 def _spans(recording: Recording) -> dict[int, Sequence[int]]:
     """The words that each access may touch, where its address does not depend on data."""
-    steps, spans = recording.steps, {}
+    steps = recording.steps
+    spans: dict[int, Sequence[int]] = {}
     for form, operation in recording.operations.items():
         if not isinstance(operation, Transfer) or operation.controls:
             continue

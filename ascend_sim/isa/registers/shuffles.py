@@ -53,7 +53,13 @@ def mask_register(call: Call, size: int) -> Operation:
 def mask_logic(call: Call, name: str) -> Operation:
     if name == "select":
         return Operation("mask", (BITS, BITS), (BITS,), np.copy, BITS, "select")
-    logic = {"and": np.logical_and, "or": np.logical_or, "xor": np.logical_xor, "not": np.logical_not, "move": np.copy}
+    logic: dict[str, formulas.Formula] = {
+        "and": np.logical_and,
+        "or": np.logical_or,
+        "xor": np.logical_xor,
+        "not": np.logical_not,
+        "move": np.copy,
+    }
     return Operation("mask", (BITS,) * (1 if name in ("not", "move") else 2), (BITS,), logic[name], BITS)
 
 
@@ -108,14 +114,14 @@ def reduce(call: Call, to: Shape, of: Shape, kind: str, span: str) -> Operation:
             best = tree_sum(better, chosen, width)
             places = (chosen.view(f"u{source.size}") == best.view(f"u{source.size}")[:, None]).argmax(axis=1)
         if span != "register":
-            return best.reshape(len(values), -1)
+            return np.reshape(best, (len(values), -1))
         both = np.empty((len(best), 2), best.dtype)
         both[:, 0] = best
         both.view(f"u{source.size}")[:, 1] = places if mask is None else np.maximum(places, mask.argmax(axis=1))
         return both
 
     indexed = kind != "SUM" and span == "register"
-    results = (Lanes.of(target, 2 if indexed else count // width),)
+    results: tuple[Lanes, ...] = (Lanes.of(target, 2 if indexed else count // width),)
     if count * source.size > REGISTER_BYTES:
         results += (Lanes.of(target, 0)._replace(count=1),)  # A pair's result is two registers wide.
     compute = total if kind == "SUM" else extreme

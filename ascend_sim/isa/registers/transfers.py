@@ -104,7 +104,7 @@ def blocks(call: Call, shape: Shape, writes: int) -> Transfer:
         return offsets
 
     def whole_blocks(mask: Array) -> Array:
-        chosen: Array = mask.reshape(len(mask), BLOCKS, -1).any(axis=2)[:, block]
+        chosen: Array = mask.reshape(len(mask), BLOCKS, -1).max(axis=2)[:, block]
         return chosen
 
     if writes:
@@ -188,7 +188,7 @@ def scalar(call: Call, writes: int, size: int) -> Transfer:
 @describes("dump")
 def dump(call: Call, number_type: NumberType, from_ub: int) -> Operation:
     if from_ub:
-        return Operation("free", role="dump_ub", scalar=UINT32, depends=number_type.name)
+        return Operation("free", (), (Lanes.of(number_type),), role="dump_ub", scalar=UINT32)
     return Operation("free", (Lanes.of(number_type),), role="dump", scalar=UINT32)
 
 

@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
 
-
 # Each kernel copies 2 KB of `x` to UB, zeroes 2 KB for `y`, calls its function, and copies that out.
 HARNESS = """
 using namespace AscendC::Reg;

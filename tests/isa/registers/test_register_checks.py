@@ -36,6 +36,14 @@ CASE(never_set, float, float) {
   asc_copy(b, a, some);
   asc_storealign(out, b, all);
 }
+__global__ __vector__ void use_last_lane(__gm__ float* x, uint32_t n) {
+  __ubuf__ float data[128];
+  asc_copy_gm2ub(data, x, 256);
+  asc_sync();
+  never_set_vf(data, data + 64, n);
+  asc_sync();
+  x[0] = data[127];  // use
+}
 CASE(no_post, float, float) {
   vector_float a; vector_store_unalign rest;
   asc_loadalign(a, in);
@@ -80,7 +88,6 @@ def call(functions):
         ("crooked", 0, "misaligned", {"load"}),
         ("no_post", 9, "uninitialized", {"store"}),
         ("wild", 0, "out-of-bounds", {"gather"}),
-        ("never_set", 32, "uninitialized", set()),
     ],
 )
 def test_a_mistake_is_found_at_its_lines(call, marked, name, n, kind, lines):
@@ -101,6 +108,12 @@ def test_a_race_with_another_pipe_names_the_load_and_can_bite(functions, marked)
     assert [(each.kind, marked(each)) for each in run.errors] == [("race", {"load", "fill"})]
     assert (run["x"][:64] == 2).all()
     assert np.isnan(run.let_race_bite()["x"][:64]).all()
+
+
+@pytest.mark.parametrize(("n", "found"), [(63, [("uninitialized", {"use"})]), (64, [])])
+def test_lanes_of_a_register_never_set_stay_unwritten(call, marked, n, found):
+    run = call.library.use_last_lane[1](X.copy(), n, check=False)
+    assert [(each.kind, marked(each)) for each in run.errors] == found
 
 
 def test_registers_need_the_newer_chip(functions):

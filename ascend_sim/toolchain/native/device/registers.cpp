@@ -2,9 +2,11 @@
 #include <ascend_sim/registers/recorder_api.h>
 
 #include <algorithm>
+#include <bitset>
 #include <cstring>
 #include <string>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "runtime.h"
@@ -16,7 +18,7 @@ constexpr size_t MOST_STEPS = 1 << 18;
 constexpr size_t MOST_KEPT_BYTES = 64 << 20;
 constexpr int32_t NOT_IN_UB = INT32_MIN;
 constexpr int32_t WIDEST_STORE = 512;
-constexpr int32_t ANYWHERE = SPACE_BYTES;
+constexpr int32_t BLOCK_BYTES = 32;
 
 struct Step {
   int32_t form, home;
@@ -36,7 +38,8 @@ struct Function {
   uintptr_t frame = 0;
   int64_t ticks = 0;
   char* ub = nullptr;
-  int32_t stored_from = 0, stored_to = 0;
+  bool caught_up = false;  // All that comes before the function has reached UB.
+  std::bitset<SPACE_BYTES / BLOCK_BYTES> stored;
   std::vector<Step> steps;
   std::vector<int64_t> scalars;  // Kept apart from the steps, so that other values need no new plan.
   std::vector<Patch> patches;
@@ -93,8 +96,7 @@ void lift_patches(Function& function) {
 }
 
 void note_store(Function& function, int32_t from, int32_t to) {
-  function.stored_from = std::min(function.stored_from, from);
-  function.stored_to = std::max(function.stored_to, to);
+  for (int32_t block = std::max(from, 0) / BLOCK_BYTES; block * BLOCK_BYTES < to; ++block) function.stored[block] = true;
 }
 
 uint32_t append(Function& function, const Step& step, int64_t scalar) {
@@ -131,6 +133,12 @@ int64_t preview(Function& function) {
   return value;
 }
 
+void catch_up(Function& function) {
+  if (std::exchange(function.caught_up, true) || !core->header[CAREFUL]) return;
+  begin_at("registers.catch_up", nullptr, 0);
+  ascend_sim_send();
+}
+
 void settle(Function& function) {
   lift_patches(function);
   function.patches.clear();
@@ -147,6 +155,7 @@ void forget_vector_functions() {
 bool touch_in_vector_function(int64_t start, int64_t size, bool writes, void* frame) {
   Function& function = functions[core->place];
   if (!function.depth) return false;
+  catch_up(function);
   for (int64_t piece; size > 0; start += piece, size -= piece) {
     piece = size >= 8 ? 8 : size >= 4 ? 4 : size >= 2 ? 2 : 1;
     char* place = reinterpret_cast<char*>(BASE + start);
@@ -164,7 +173,7 @@ bool touch_in_vector_function(int64_t start, int64_t size, bool writes, void* fr
       memcpy(&patch.other_bytes, place, piece);
       function.patches.push_back(patch);
       note_store(function, address, address + piece);
-    } else if (core->header[CAREFUL] || (address < function.stored_to && address + piece > function.stored_from)) {
+    } else if (address >= 0 && (function.stored[address / BLOCK_BYTES] || function.stored[(address + piece - 1) / BLOCK_BYTES])) {
       patch.other_bytes = preview(function);
       swap_bytes(patch);
       function.patches.push_back(patch);
@@ -188,8 +197,8 @@ ASCEND_SIM_EXPORT void ascend_sim_vf_enter(void* frame) {
   function.depth = 1;
   function.frame = reinterpret_cast<uintptr_t>(frame);
   function.ticks = ticks;
-  function.stored_from = ANYWHERE;
-  function.stored_to = 0;
+  function.caught_up = false;
+  function.stored.reset();
   function.steps.clear();
   function.scalars.clear();
 }
@@ -216,7 +225,7 @@ ASCEND_SIM_EXPORT uint32_t ascend_sim_vf_step(ascend_sim::registers::Operands* o
   if (!function.patches.empty()) settle(function);
   int32_t address = operands->pointer ? ub_offset(function, operands->pointer) : 0;
   if (operands->reach == ascend_sim::registers::Reach::NEARBY) note_store(function, address, address + WIDEST_STORE);
-  if (operands->reach == ascend_sim::registers::Reach::ANYWHERE) note_store(function, 0, ANYWHERE);
+  if (operands->reach == ascend_sim::registers::Reach::ANYWHERE) function.stored.set();
   int32_t home = operands->home ? function.frame - reinterpret_cast<uintptr_t>(operands->home) : 0;
   Step step{form, home, {operands->a, operands->b, operands->c}, operands->mask, address, operands->number};
   return append(function, step, operands->scalar);
@@ -226,4 +235,7 @@ ASCEND_SIM_EXPORT void ascend_sim_vf_name(int64_t stack, int64_t form) { forms[s
 
 ASCEND_SIM_EXPORT bool ascend_sim_vf_inside() { return functions[core->place].depth; }
 
-ASCEND_SIM_EXPORT void ascend_sim_vf_preview() { preview(functions[core->place]); }
+ASCEND_SIM_EXPORT void ascend_sim_vf_preview() {
+  catch_up(functions[core->place]);
+  preview(functions[core->place]);
+}

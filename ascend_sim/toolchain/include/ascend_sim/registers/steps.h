@@ -299,8 +299,9 @@ inline constexpr bool starts_threads = false;
 }  // namespace ascend_sim::registers
 
 // The rewriter gives these names to `printf`, `asc_dump` and `asc_dump_ubuf` in a vector function.
+// Values are copied, so that it is the learner's own code that loads them.
 template <class... Values>
-ASCEND_SIM_API int ascend_sim_vf_printf(const char* format, const Values&... values) {
+ASCEND_SIM_API int ascend_sim_vf_printf(const char* format, Values... values) {
   return ascend_sim::issue("registers.printf", ascend_sim::Text{format}, ascend_sim::printable(values)...);
 }
 template <class T, class Source>
