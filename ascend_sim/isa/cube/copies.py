@@ -41,8 +41,6 @@ def to_bias(call: Call, dst: Operand, src: Operand, count: int, length: int, src
 def copy_to_table(call: Call, dst: Operand, src: Operand, params: Fields) -> Steps:
     call.require_range("blockCount", params.blockCount, 0, MOST_BURSTS)
     unit = UNIT_BYTES[dst.space, call.chip.arch]
-    if dst.space is Space.FIXBUF and dst.is_tensor:  # The vendor's own example counts so on both chips.
-        unit = UNIT_BYTES[Space.FIXBUF, OLD]
     length, src_gap, dst_gap = params.blockLen * unit, params.srcStride * BLOCK_BYTES, params.dstStride * unit
     if dst.space is Space.BIAS:
         return to_bias(call, dst, src, params.blockCount, length, src_gap, dst_gap)

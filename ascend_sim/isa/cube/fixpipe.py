@@ -60,6 +60,8 @@ def fixpipe(call: Call, dst: Operand, src: Operand, per_column: Operand | None, 
     source = Footprint(src, (output.matrices, m, count(n, SIDE), SIDE), (*(each * ROW_BYTES for each in steps), 4))
     reads = [source]
     if output.quant.startswith("V"):
+        if per_column is None and (address := call.get("fixpipe_columns")) is not None:
+            per_column = beside(src, Space.FIXBUF, address, UINT64)
         if per_column is None:
             message = f"{call.site.api} has no parameters for `{output.quant}`, which takes one for each column"
             raise call.fault("bad-argument", message, help="pass them as a tensor, or set their place beforehand")
@@ -217,9 +219,7 @@ def fixpipe_by_registers(call: Call, dst: Operand, src: Operand, params: Any, la
         output = replace(output, matrices=several[0], src_matrix_stride=several[1], dst_matrix_stride=several[2])
     if layout == "COLUMN_MAJOR":
         output = replace(output, src_row_stride=call.get("fixpipe_channels", 0) >> 48)
-    address = call.get("fixpipe_columns")
-    per_column = None if address is None else beside(src, Space.FIXBUF, address, UINT64)
-    return fixpipe(call, dst, src, per_column, _nz_stride_in_blocks(output, dst) if in_blocks else output)
+    return fixpipe(call, dst, src, None, _nz_stride_in_blocks(output, dst) if in_blocks else output)
 
 
 _C_SETTER = {OLD: "asc_set_l0c_copy_params", NEW: "asc_set_l0c2gm_nz2nd"}

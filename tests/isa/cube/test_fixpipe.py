@@ -58,7 +58,7 @@ KERNEL(queued_parameters) { Chain<int8_t, int32_t> x(m, n, k);
     DataCopy(staged, Gm<uint64_t>(extra), n);
     Sync<HardEvent::MTE2_FIX>();
     auto perColumn = queue.AllocTensor<uint64_t>();
-    DataCopy(perColumn, staged, DataCopyParams(1, n / 16, 0, 0));
+    DataCopy(perColumn, staged, DataCopyParams(1, n * 8 / (__NPU_ARCH__ == 2201 ? 128 : 64), 0, 0));
     queue.EnQue(perColumn);
     x.Multiply(a, b);
     perColumn = queue.DeQue<uint64_t>();
