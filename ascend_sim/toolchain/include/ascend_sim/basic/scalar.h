@@ -132,3 +132,13 @@ ASCEND_SIM_API void ICachePreLoad(int64_t) {}
 constexpr int64_t GetICachePreloadStatus() { return 0; }
 
 }  // namespace AscendC
+
+// Device code has these for integers without any namespace. Two parameters, so that `std::min` wins where it is in scope.
+template <class T, class U, class = std::enable_if_t<std::is_integral_v<T> && std::is_same_v<T, U>>>
+ASCEND_SIM_API constexpr T min(T first, U second) {
+  return second < first ? second : first;
+}
+template <class T, class U, class = std::enable_if_t<std::is_integral_v<T> && std::is_same_v<T, U>>>
+ASCEND_SIM_API constexpr T max(T first, U second) {
+  return first < second ? second : first;
+}
