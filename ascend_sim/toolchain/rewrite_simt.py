@@ -31,7 +31,7 @@ def rewrite_simt(tokens: Tokens, *, simt: bool) -> None:
     for marker in tokens.find("__simt_callee__", "__callee__" if hybrid else "__aicore__"):
         _inline_if_it_passes_structs(tokens, marker)
     for index in tokens.find(*STORING_MATHS):
-        if tokens.at(index - 1) not in ("::", ".", "->"):
+        if tokens[index] and tokens.at(index - 1) not in ("::", ".", "->"):  # The host's build erases kernels' bodies.
             tokens[index] = f"ascend_sim_{tokens.at(index)}"
     tokens[0] = f"using namespace ::ascend_sim::threads::simt; {tokens[0]}"
 

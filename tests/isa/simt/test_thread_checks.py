@@ -275,6 +275,12 @@ def test_spinning_on_a_lane_of_the_same_warp_ends_with_a_warning(k):
     only(run, "deadlock", "warning")
 
 
+def test_polling_for_a_lane_of_the_same_warp_is_a_warning(k):
+    run = k.publish[1, 32](ints(), ints(), ints(), 2, 5)
+    assert run["out"][0] == 42
+    only(run, "deadlock", "warning")
+
+
 def test_a_missing_guard_names_its_thread(k, marked):
     finding = only(
         k.unguarded[4, 256](np.ones(1, np.float32), np.zeros(1000, np.float32), check=False), "out-of-bounds"

@@ -10,6 +10,7 @@ import pytest
 
 from ascend_sim.numbers.rounding import RoundMode, convert
 from ascend_sim.numbers.types import TYPES
+from ascend_sim.toolchain.build import BuildOptions, Source, build_program
 
 HEADERS = "".join(f'#include "simt_api/asc_{name}.h"\n' for name in ("simt", "fp16", "bf16", "fp8"))
 COUNT = 256
@@ -175,6 +176,11 @@ def test_results_stored_through_pointers_are_checked(k):
     np.testing.assert_allclose([sine, cosine, whole], [np.sin(x), np.cos(x), np.trunc(x)], atol=1e-6)
     run = k.stored[1, 32](x, sine.copy(), cosine[:31].copy(), whole[:31].copy(), check=False)
     assert "element 31 of `cosine`" in run.errors[0].message
+
+
+def test_a_program_with_such_a_kernel_builds():
+    kernel = "__global__ void k(float* x) { sincosf(x[0], x + 1, x + 2); }"
+    assert build_program(Source("k.asc", kernel + "int main() {}"), BuildOptions()).is_file()
 
 
 def test_integer_functions(k):

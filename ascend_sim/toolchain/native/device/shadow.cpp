@@ -40,9 +40,47 @@ struct {
   char before[32];
 } overwrite;
 
+// `barrier` is the time of the reader's latest. Of two earlier readers, keep the one that is further from this one.
+inline void note_reader(Shadow& shadow, size_t at, Cell reader, Time barrier) {
+  auto is_past = [&](Cell old) {
+    bool same_block = shadow.on_chip || block_in(old) == block_in(reader);
+    return !old || who_in(old) == who_in(reader) || (same_block && time_in(old) < barrier);
+  };
+  Cell latest = std::exchange(shadow.reads[at], reader), &older = shadow.older_reads[at];
+  if (is_past(latest)) return;
+  if (block_in(latest) != block_in(reader) || is_past(older) || who_in(older) / LANES == who_in(reader) / LANES) {
+    older = latest;
+  }
+}
+
+// Until an array is written, its reads can race with nothing. Noting them in batches lets their cache misses overlap.
+struct Read {
+  Shadow* shadow;
+  size_t at;
+  Cell reader;
+  Time barrier;
+} batch[1024];
+size_t batched;
+
+__attribute__((noinline)) void note_batch() {
+  constexpr size_t AHEAD = 16;
+  for (size_t next = 0; next < batched + AHEAD; ++next) {
+    if (next < batched) {
+      __builtin_prefetch(batch[next].shadow->reads + batch[next].at, 1);
+      __builtin_prefetch(batch[next].shadow->older_reads + batch[next].at, 1);
+    }
+    if (next >= AHEAD) {
+      const Read& read = batch[next - AHEAD];
+      note_reader(*read.shadow, read.at, read.reader, read.barrier);
+    }
+  }
+  batched = 0;
+}
+
 size_t mapped_bytes(const Shadow& shadow) { return 4 * sizeof(Cell) * ((shadow.bytes >> shadow.shift) + 1); }
 
 __attribute__((noinline)) void refine(Shadow& shadow, int shift) {
+  note_batch();
   Shadow old = shadow;
   shadow.shift = shift;
   size_t bytes = mapped_bytes(shadow), cells = bytes / sizeof(Cell) / 4;
@@ -104,9 +142,11 @@ __attribute__((noinline)) void conflict(Cell old, Cell mine, int64_t start, int6
   bool same_warp = who_in(old) / LANES == thread->who / LANES;
   bool atomic = (earlier.kind | site.kind) & THREAD_ATOMIC, both_write = earlier.kind & site.kind & WRITE;
   const char* kind = "race";
-  if (same_warp && thread->has_polled && !(site.kind & WRITE)) {
-    kind = "waits for its warp";
-  } else if (earlier.kind & SYNCHRONISING && site.kind & SYNCHRONISING) {
+  if (same_warp && !(earlier.kind & WRITE) && team->threads[who_in(old) % MOST_THREADS].has_polled &&
+      warp_of(*thread).resting >> who_in(old) % LANES & 1) {
+    return report("waits for its warp", earlier, who_in(old), 0, 0, thread->who);
+  }
+  if (earlier.kind & SYNCHRONISING && site.kind & SYNCHRONISING) {
     if (atomic || (!same_warp && !both_write)) return;
     kind = "volatile race";
   } else if (atomic || (earlier.kind & VOLATILE && !(earlier.kind & WRITE)) ||
@@ -130,15 +170,6 @@ __attribute__((noinline)) void hear(Cell written, int kind) {
   }
 }
 
-// Of two earlier readers, keep the one that a later write is least likely to be ordered after.
-inline void keep_reader(Shadow& shadow, size_t at, Cell reader) {
-  Cell& older = shadow.older_reads[at];
-  if (block_in(reader) != team->block || is_ordered(older, shadow.on_chip) ||
-      who_in(older) / LANES == thread->who / LANES) {
-    older = reader;
-  }
-}
-
 __attribute__((always_inline)) inline void check_races(Shadow& shadow, const Site& site, int kind, int64_t start,
                                                        int64_t size) {
   int64_t offset = start - shadow.start;
@@ -147,6 +178,16 @@ __attribute__((always_inline)) inline void check_races(Shadow& shadow, const Sit
   }
   Cell mine = Cell{now} << TIME_SHIFT | Cell(site.number) << SITE_SHIFT | thread->who, rival = 0;
   bool on_chip = shadow.on_chip, writes = kind & WRITE, reads = !writes || kind & THREAD_ATOMIC;
+  accessed = true;
+  if (!shadow.written && !on_chip) {
+    if (!writes && size >> shadow.shift == 1) {
+      shadow.read = true;
+      batch[batched++] = {&shadow, size_t(offset >> shadow.shift), mine, team->barrier};
+      if (batched == std::size(batch)) note_batch();
+      return;
+    }
+    if (writes) note_batch();
+  }
   for (size_t at = offset >> shadow.shift, end = (offset + size) >> shadow.shift; at < end; ++at) {
     if (shadow.written && !is_ordered(shadow.writes[at], on_chip)) {
       rival = shadow.writes[at];
@@ -167,17 +208,14 @@ __attribute__((always_inline)) inline void check_races(Shadow& shadow, const Sit
       if (writes && !(kind & THREAD_ATOMIC)) plain = 0;
       if (kind & THREAD_ATOMIC && last && !(site_in(last).kind & SYNCHRONISING)) plain = last;
     }
-    if (reads) {  // An atomic is kept among the readers too, so that the next one does not hide it.
-      if (!is_ordered(shadow.reads[at], on_chip)) keep_reader(shadow, at, shadow.reads[at]);
-      shadow.reads[at] = mine;
-    }
+    // An atomic is kept among the readers too, so that the next one does not hide it.
+    if (reads) note_reader(shadow, at, mine, team->barrier);
     if (writes) shadow.writes[at] = mine;
   }
   if (rival) conflict(rival, mine, start, size);
   shadow.read |= reads;
   shadow.written |= writes;
   if (kind & THREAD_ATOMIC) shadow.has_atomics = true;
-  accessed = true;
 }
 
 // Find the array that an access lies in. Reports it if there is none.
@@ -229,6 +267,7 @@ __attribute__((always_inline)) inline void notice_polling(Site& site, int kind, 
 
 __attribute__((always_inline)) inline void check(int64_t start, int64_t size, int kind, void* frame) {
   if (building) return;
+  __builtin_prefetch(reinterpret_cast<void*>(BASE + start));
   Site& site = site_at(frame, kind);
   if (unsettled && kind & WRITE) settle();
   if (site.late | setup.shuffles) maybe_switch(site, frame);
@@ -303,6 +342,7 @@ void open_shadows() {
 }
 
 void close_shadows() {
+  batched = 0;
   for (size_t at = 0; at < gm.size(); ++at) {
     setup.allocations[at].read = gm[at].read;
     setup.allocations[at].written = gm[at].written;
