@@ -89,7 +89,7 @@ __attribute__((noinline)) void refine(Shadow& shadow, int shift) {
     shadow = old;
     fault("threads.no_memory", bytes);
   }
-  if (!shadow.on_chip && bytes < size_t{1} << 28) madvise(area, bytes, MADV_HUGEPAGE);
+  if (!shadow.on_chip && bytes < size_t{1} << 30) madvise(area, bytes, MADV_HUGEPAGE);
   shadow.writes = static_cast<Cell*>(area);
   shadow.reads = shadow.writes + cells;
   shadow.older_reads = shadow.reads + cells;
@@ -198,7 +198,7 @@ __attribute__((always_inline)) inline void check_races(Shadow& shadow, const Sit
     if (shadow.read && (writes || shadow.has_atomics)) {
       for (Cell reader : {shadow.reads[at], shadow.reads[at] ? shadow.older_reads[at] : 0}) {
         bool matters = reader && (writes || site_in(reader).kind & WRITE);
-        bool excused = matters && kind & THREAD_ATOMIC && site_in(reader).kind & SYNCHRONISING;
+        bool excused = matters && kind & site_in(reader).kind & THREAD_ATOMIC;
         if (matters && !excused && reader != rival && !is_ordered(reader, on_chip)) conflict(reader, mine, start, size);
       }
     }
