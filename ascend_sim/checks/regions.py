@@ -45,22 +45,34 @@ class Regions:
     def __init__(self) -> None:
         self._known: dict[Hashable, Region] = {}
         self._pages: defaultdict[int, list[Region]] = defaultdict(list)
+        self._fleeting: list[Region] = []  # Kept apart, or each gather would be compared with every earlier one.
 
     def at(self, address: int, footprint: Footprint, kind: type[Region] = Region) -> Region:
+        if footprint.fleeting:
+            self._fleeting.append(region := kind(address, footprint))
+            self._link(region, [])
+            return region
         key = (address, footprint.pattern, kind is Region)
         if key not in self._known:
             region = self._known[key] = kind(address, footprint)
-            pages = [self._pages[page] for page in range(region.start >> PAGE_BITS, (region.end - 1 >> PAGE_BITS) + 1)]
-            for other in dict.fromkeys(neighbour for page in pages for neighbour in page):
-                if region.meets(other):
-                    region.overlaps.append(other)
-                    other.overlaps.append(region)
-            for page in pages:
+            for page in self._link(region, self._fleeting):
                 page.append(region)
         return self._known[key]
 
+    def _link(self, region: Region, more: list[Region]) -> list[list[Region]]:
+        """Join a new region to those that it meets. Returns its pages."""
+        pages = [self._pages[page] for page in range(region.start >> PAGE_BITS, (region.end - 1 >> PAGE_BITS) + 1)]
+        for other in dict.fromkeys(neighbour for page in (*pages, more) for neighbour in page):
+            if region.meets(other):
+                region.overlaps.append(other)
+                other.overlaps.append(region)
+        return pages
+
     def forget(self) -> None:
         """The core starts a new block."""
+        gone, self._fleeting = set(self._fleeting), []
+        for region in {other for each in gone for other in each.overlaps} - gone:
+            region.overlaps[:] = [other for other in region.overlaps if other not in gone]
         for region in self._known.values():
             region.written = region.touched = 0
             region.defined = False

@@ -141,7 +141,7 @@ def _describe(recording: Recording, earlier: int, later: int, where: str) -> Fin
         between = f"after line {before.line}, before line {after.line} runs again"
     return Finding(
         "race",
-        "error",
+        "warning" if first.kind == second.kind == "VEC_STORE" else "error",  # The vendor's own samples do this.
         f"{after.api} may {action} {where} before {before.api} {pending}",
         [
             after.mark(f"{'stores' if second.writes else 'loads'} without waiting"),

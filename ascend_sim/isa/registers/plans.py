@@ -1,7 +1,7 @@
 """All that can be worked out about a recorded vector function before it runs, and running it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -102,6 +102,8 @@ class Plan:
                 home = self._home(operation, steps, starts)
                 operand = Operand(Space.UB, home, operation.lanes.type, position=operation.position)
                 footprint = Footprint.of_runs(operand, starts - home, ends - home)
+                if exact and len(footprint.runs[0]) > 1:
+                    footprint = replace(footprint, fleeting=True)
                 footprints.append((self.recording.sites[form], footprint, operation.writes))
                 columns.append([steps, starts, ends, np.full(len(steps), operation.writes)])
         everything = Stretches(*map(np.concatenate, zip(*columns, strict=True)))

@@ -56,6 +56,26 @@ CASE(wild, uint32_t, uint32_t) {
   asc_gather(a, in, a, all);  // gather
   asc_storealign(out, a, all);
 }
+CASE(overwrite, float, float) {
+  REGISTERS;
+  asc_duplicate_scalar(a, 0); asc_duplicate_scalar(b, 1);
+  asc_storealign(out, a, all);
+  asc_storealign(out, b, some);
+}
+__simd_vf__ void look_up(__ubuf__ uint32_t* table) {
+  vector_uint32_t a;
+  vector_bool all = asc_create_mask_b32(PAT_ALL);
+  asc_loadalign(a, table);
+  asc_gather(a, table, a, all);  // gather
+  asc_storealign(table + 256, a, all);
+}
+__global__ __vector__ void refill(__gm__ uint32_t* x, uint32_t at) {
+  __ubuf__ uint32_t table[320];
+  asc_copy_gm2ub(table, x, 1024);
+  asc_sync();
+  look_up(table);
+  asc_copy_gm2ub(table + at, x, 32);  // fill
+}
 __simd_vf__ void twice(__ubuf__ float* data) {
   vector_float a;
   vector_bool all = asc_create_mask_b32(PAT_ALL);
@@ -114,6 +134,17 @@ def test_a_race_with_another_pipe_names_the_load_and_can_bite(functions, marked)
 def test_lanes_of_a_register_never_set_stay_unwritten(call, marked, n, found):
     run = call.library.use_last_lane[1](X.copy(), n, check=False)
     assert [(each.kind, marked(each)) for each in run.errors] == found
+
+
+def test_two_stores_with_no_barrier_get_a_warning(call):
+    findings = call("overwrite", X, n=1, check=False)[0].findings
+    assert [(each.kind, each.severity) for each in findings if each.severity != "advice"] == [("race", "warning")]
+
+
+@pytest.mark.parametrize(("at", "found"), [(64, [{"gather", "fill"}]), (72, [])])
+def test_a_gather_races_only_on_the_elements_that_it_picks(call, marked, at, found):
+    run = call.library.refill[1](np.tile(np.uint32([64, 200]), 128), at, check=False)
+    assert [marked(each) for each in run.errors] == found
 
 
 def test_registers_need_the_newer_chip(functions):
