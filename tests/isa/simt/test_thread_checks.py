@@ -64,6 +64,10 @@ __global__ void publish(int* data, int* flag, int* out, int fence, int writer) {
     out[0] = data[0];  // read
   }
 }
+__global__ void impatient(volatile int* flag) {
+  if (ID == 0) while (!*flag) {}
+  for (int i = 0; i < 3; ++i) if (ID == 5 && i == 2) asc_atomic_exch((int*)flag, 1);
+}
 __global__ void last_block(int* parts, uint32_t* done, int* out) {
   __ubuf__ bool last;
   parts[ID] = ID;
@@ -276,8 +280,7 @@ def test_spinning_on_a_lane_of_the_same_warp_ends_with_a_warning(k):
 
 
 def test_polling_for_a_lane_of_the_same_warp_is_a_warning(k):
-    run = k.publish[1, 32](ints(), ints(), ints(), 2, 5)
-    assert run["out"][0] == 42
+    run = k.impatient[1, 32](ints())
     only(run, "deadlock", "warning")
 
 

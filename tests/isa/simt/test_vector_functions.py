@@ -54,6 +54,13 @@ __global__ __vector__ void talk(__gm__ int* out) {
   while (mail[1] == 0) {}
   out[0] = mail[1];
 }
+__simt_vf__ void alternate(__gm__ int* x) {
+  for (int i = threadIdx.x; i < 512; i += 64) x[i / 8 * 16 + i % 8] = 1;
+}
+__global__ __vector__ void interleaved(__gm__ int* x, int at) {
+  asc_vf_call<alternate>(dim3(64), x);
+  x[1024] = x[at];
+}
 __global__ __vector__ void direct(__gm__ int* x) { fill(x); }
 __global__ __vector__ void greedy(__gm__ int* x) {
   __ubuf__ int large[217 * 256];
@@ -96,6 +103,11 @@ def test_threads_wait_their_turn_on_the_vector_pipe(k, seed):
 def test_threads_race_with_other_pipes(k, marked, skip, line):
     run = k.tiles[1](X, np.zeros_like(X), skip, 256, check=False)
     assert [marked(finding) for finding in run.findings if finding.kind == "race"] == [{"threads", line}]
+
+
+@pytest.mark.parametrize(("at", "races"), [(0, 1), (7, 1), (8, 0), (15, 0), (1015, 1), (1016, 0)])
+def test_a_footprint_is_exact(k, at, races):
+    assert kinds(k.interleaved[1](ints(1025), at, check=False)) == ["race"] * races
 
 
 def test_such_a_race_can_bite(k):

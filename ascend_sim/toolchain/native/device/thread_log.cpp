@@ -30,6 +30,19 @@ std::vector<Sample> samples;
 std::vector<int64_t> table;
 
 void merge(Runs& runs) {
+  int64_t low = INT64_MAX, high = 0;
+  for (auto [start, end] : runs) low = std::min(low, start), high = std::max(high, end);
+  if (runs.size() > 64 && size_t(high - low) < 64 * runs.size()) {  // Close together: painting them beats sorting.
+    std::vector<char> painted(high - low + 1);
+    char *first = painted.data(), *last = first + painted.size();
+    for (auto [start, end] : runs) memset(first + (start - low), 1, end - start);
+    runs.clear();
+    for (char* at = first; (at = static_cast<char*>(memchr(at, 1, last - at)));) {
+      char* start = std::exchange(at, static_cast<char*>(memchr(at, 0, last - at)));
+      runs.emplace_back(low + (start - first), low + (at - first));
+    }
+    return;
+  }
   std::sort(runs.begin(), runs.end());
   size_t kept = 0;
   for (auto run : runs) {

@@ -322,7 +322,7 @@ __attribute__((always_inline)) inline Thread* next_thread() {
   memcpy(ascend_sim_thread_index, one.index, sizeof one.index);
   ticks_at_entry = ticks;
   thread_alarm = warp->in_step ? 0 : ticks + TICKS_PER_TURN;
-  return thread = &one;
+  return thread = team->latest = &one;
 }
 
 void work(Fiber* own, Thread* next) {
@@ -551,7 +551,7 @@ ASCEND_SIM_EXPORT int ascend_sim_threads_resume(int place) {
   stacks = core_stacks;
   team->alarm = thread_alarm, team->ticks = ticks, team->ticks_at_entry = ticks_at_entry;
   setup.mailbox[BLOCK] = team->block;
-  setup.mailbox[SUB_BLOCK] = thread ? number_of(*thread) : -1;
+  setup.mailbox[SUB_BLOCK] = team->latest ? number_of(*team->latest) : -1;
   setup.mailbox[TICKS] = thread ? thread->ticks + ticks - ticks_at_entry : 0;
   team->running = std::exchange(thread, nullptr);
   return end;

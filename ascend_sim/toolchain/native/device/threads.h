@@ -123,7 +123,7 @@ struct Team {
   int64_t progress_seen, alarm, ticks, ticks_at_entry;
   Time barrier, tile_barriers[TILE_LEVELS][MOST_WARPS];
   Fiber* entered;
-  Thread* running;
+  Thread *running, *latest;
   Shadow ub;
   std::vector<SharedArray> arrays;
   std::map<std::pair<int64_t, int64_t>, Runs> footprints;  // By site and memory.
