@@ -104,7 +104,7 @@ def _server(folder):
 def opened(folder, scale=1):
     chromium = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
     assert chromium, "these tests need Chromium on PATH"
-    expect.set_options(timeout=PATIENCE_SECONDS * 1000 / 3)
+    expect.set_options(timeout=PATIENCE_SECONDS * 1000 / 6)
     with _server(folder) as (origin, token), sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium)
         page = browser.new_context(viewport={"width": 1200, "height": 1400}, device_scale_factor=scale).new_page()

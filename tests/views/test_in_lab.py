@@ -64,7 +64,7 @@ def test_a_stall_gives_its_cause_and_an_instruction_its_operands(lab, samples):
         canvas.press("ArrowRight")
     expect(view.locator(".asv-facts")).to_contain_text("GM, x bytes 8,192 to 16,384")
     expect(view.locator(".asv-selected")).to_contain_text("DataCopy(a, xGm[at], tile)")
-    expect(lab.page.locator(".jp-Cell").first).to_have_class(re.compile("jp-mod-active"))  # The keys stayed with us.
+    expect(canvas).to_be_focused()
 
 
 def test_a_finding_leads_to_its_instruction(lab):
@@ -211,7 +211,7 @@ def test_ascendc_cells_are_highlighted_as_cpp(lab):
 
 
 def test_a_long_run_shows_progress_and_leaves_nothing(lab):
-    lab.run("%%ascendc\n__global__ __vector__ void spin() { while (AscendC::GetBlockIdx() == 1) {} }")
+    lab.run("%%ascendc\n__global__ __vector__ void spin() { while (block_idx == 1) {} }")
     lab.start("spin[4](timeout=3, check=False);")
     expect(lab.page.locator(".jp-OutputArea")).to_contain_text("of 4 blocks done")
     expect(lab.page.locator("progress")).to_have_count(0)

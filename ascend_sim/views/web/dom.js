@@ -80,9 +80,7 @@ export function tooltip(frame) {
   };
 }
 
-/** Keys do their action, and stay away from the notebook's own shortcuts. */
 export function onKeys(node, actions) {
-  node.setAttribute("data-lm-suppress-shortcuts", "true");
   node.addEventListener("keydown", (event) => {
     const action = actions[(event.shiftKey && event.key.length > 1 ? "Shift+" : "") + event.key];
     if (!action || event.ctrlKey || event.metaKey || event.altKey) return;
