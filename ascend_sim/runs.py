@@ -181,6 +181,12 @@ class Run:
 
         return Accesses(self, by_block=by_block)
 
+    def lanes(self, *, core: int = 0, call: int = 0, line: int | None = None) -> "View":
+        """One call of a SIMD vector function, step by step: its masks, and its registers' values."""
+        from ascend_sim.views.registers import Lanes
+
+        return Lanes(self, core, call, line)
+
     def threads(self, *, warp: int = 0, line: int | None = None) -> "View":
         """A SIMT warp, step by step: its active lanes, the memory that they touch, and shuffles."""
         from ascend_sim.views.warps import Warps

@@ -85,7 +85,8 @@ class Watcher:
             for (allocation, writes), runs in self.touches.items()
         ]
         memories = {space.name: pack(kept) for space, kept in self.memories.items()}
-        return {"memories": memories, "touched": touched, "vector_call": self.vector_call}
+        calls = {"vector_call": self.vector_call, "vector_calls": self.vector_calls}
+        return {"memories": memories, "touched": touched, **calls}
 
 
 def _steps(runs: list[tuple[Array, Array, int]]) -> Array:

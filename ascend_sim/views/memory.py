@@ -71,11 +71,13 @@ class MemoryMap(Figure):
             self._choose_buffer()
 
     def _type(self) -> NumberType:
-        """The type that calls use the buffer as. A raw store says only that it is made of bytes."""
+        """The type that calls use the buffer as. Raw stores and register moves say only how wide it is."""
         operands = (operand for each in operations_of(self.launch, self.core["index"]) for operand in each["operands"])
         uses = Counter(operand["type"] for operand in operands if self["buffer"] and self["buffer"].overlaps(operand))
         known = [name for name in uses if name != "void"]
-        return TYPES[max(known, key=lambda name: (name != "uint8_t", uses[name]), default="uint8_t")]
+        return TYPES[
+            max(known, key=lambda name: (not name.startswith("uint"), name != "uint8_t", uses[name]), default="uint8_t")
+        ]
 
     def contents(self) -> tuple[Array, Array]:
         """The chosen buffer's values at the chosen moment, and which of them are unwritten."""

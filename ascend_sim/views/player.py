@@ -222,7 +222,7 @@ class Player(Figure):
             if buffer.overlaps(operand)
         ]
         calls = [event for event in events if buffer.number and event.buffer == buffer.number]
-        states = States(self.steps, ("free" if calls else "unwritten", ""))
+        states = States(self.steps, ("free" if calls or (buffer.number and not touches) else "unwritten", ""))
         if not calls:
             states.put(
                 min((event.end for event, writes in touches if writes), default=FOR_EVER), FOR_EVER, ("written", "S")

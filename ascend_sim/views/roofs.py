@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from ascend_sim.chips import Pipe, Unit
+from ascend_sim.numbers.types import TYPES
 from ascend_sim.runs import Run
 from ascend_sim.timing import analysis
 from ascend_sim.views.figure import Figure
@@ -41,7 +42,9 @@ class Roofline(Figure):
             unit, kind = (Unit.AIC, "cube") if pipe is Pipe.M else (Unit.AIV, "vector")
             peak = analysis.peak_per_cycle(chip, pipe, type_name) * chip.cores[unit] * chip.ghz
             rate = done.total() / score.on_cores / 1000
-            self.dots.append(Dot(name, done.total() / score.gm_bytes, rate, f"{kind}, {type_name}", peak))
+            self.dots.append(
+                Dot(name, done.total() / score.gm_bytes, rate, f"{kind}, {TYPES[type_name].bits}-bit", peak)
+            )
 
     def _limit(self, dot: Dot) -> float:
         return min(dot.peak, dot.intensity * self.chip.hbm_bytes_per_ns)

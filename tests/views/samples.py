@@ -25,5 +25,9 @@ def spread(stride=8):
     return kernels.spread[1, 64](x, np.zeros(64, np.float32), stride)
 
 
+def doubled():
+    return kernels.doubled[1](np.arange(72, dtype=np.float32) / 2)
+
+
 def line_of(text):
     return next(number for number, line in enumerate(SOURCE.splitlines(), 1) if text in line)

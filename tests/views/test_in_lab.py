@@ -112,7 +112,7 @@ def test_views_of_a_run_share_moment_and_line(lab):
     player.get_by_label("Moment").press("End")
     expect(shown_text(memory, "all written")).to_be_visible()
     expect(shown_text(memory, re.compile("^8194$"))).to_be_visible()  # y[2 * 2048 + 1]
-    memory.get_by_label("Core").select_option(label="core 1")
+    memory.get_by_label("Core", exact=True).select_option(label="core 1")
     expect(shown_text(memory, re.compile("^24578$"))).to_be_visible()
     memory.get_by_label("Colour by").select_option(label="bank group")
     expect(shown_text(memory, "group 7")).to_have_count(16)
@@ -148,6 +148,15 @@ def test_a_warp_is_stepped_through(lab):
         view.get_by_label("Step", exact=True).press("ArrowRight")
     expect(shown_text(view, "lanes that are read")).to_be_visible()
     expect(view.locator(".asv-selected")).to_contain_text("asc_shfl_xor")
+
+
+def test_registers_are_stepped_through(lab):
+    view = lab.show("doubled().lanes()")
+    expect(view.locator(".asv-selected")).to_contain_text("Reg::Add")
+    expect(shown_text(view, re.compile("^71$"))).to_be_visible()  # Twice the last element.
+    view.get_by_label("Step", exact=True).press("ArrowRight")
+    expect(view.locator(".asv-selected")).to_contain_text("Reg::StoreAlign")
+    expect(shown_text(view, "UB byte")).to_be_visible()
 
 
 @pytest.mark.parametrize(

@@ -42,7 +42,7 @@ def every_view(samples):
         *(views.overview(each) for each in (run, racy, samples.add(mistake=samples.DEADLOCK), samples.spread())),
         *(run.player(), run.memory(), run.accesses(), samples.spread().threads(), run.differences("z", run["x"])),
         *(views.timeline(both, critical_path=True), views.scoreboard(both), views.roofline(both)),
-        *(views.chip(), views.layouts(), views.tiling(samples.add, tile=[512, 1024])),
+        *(samples.doubled().lanes(), views.chip(), views.layouts(), views.tiling(samples.add, tile=[512, 1024])),
     ]
 
 
@@ -156,6 +156,17 @@ def test_a_warp_touches_more_lines_as_its_stride_grows(samples, stride, lines):
     assert f"load x, 32 lanes, {lines} of GM" in samples.spread(stride).threads().summary()
 
 
+def test_lanes_open_at_the_tail_with_the_registers_values(samples):
+    view = samples.doubled().lanes(call=1)
+    assert f"Add on line {samples.line_of('Reg::Add')}, 8 of 64 lanes" in view.summary()
+    first, _, mask, result = view.rows()
+    assert first.texts[6:10] == ["70", "71", "?", "?"]
+    assert mask.texts == ["1"] * 8 + ["0"] * 56
+    assert result.texts[6:10] == ["140", "142", "0", "0"]
+    view.adjust({"step": 1})
+    assert view.rows()[-1].texts[:3] == ["0", "1", "2"]  # As floats, though a load only moves bits.
+
+
 def test_the_scoreboard_gives_no_time_to_a_failed_run(samples):
     board = views.scoreboard(
         {"racy": samples.add(mistake=samples.RACE), "add": samples.add(), "simt": samples.spread()}
@@ -204,6 +215,7 @@ def test_a_run_without_launches_still_shows_itself():
     [
         (lambda samples: samples.add().timeline(cores=8), "there is no core 8: this run used 8 cores"),
         (lambda samples: samples.add().memory("c"), r"no buffer `c`; it has inX\[0\], inX\[1\]"),
+        (lambda samples: samples.add().lanes(), "makes 0 calls of SIMD vector functions"),
         (lambda samples: samples.add().threads(), "no SIMT threads"),
         (lambda samples: samples.spread().memory(), r"use `run.threads\(\)`"),
         (lambda samples: samples.add().differences("z", np.zeros(3)), "they must agree"),
