@@ -14,9 +14,9 @@ export function mount(parent, spec, { adjust, signal = new AbortController().sig
   const root = element("section", { class: `asv asv-${spec.kind}`, "aria-label": spec.title }, title);
   parent.append(root);
   // JupyterLab would take the arrow keys for itself. It keeps Shift + Enter, Escape and all with Ctrl.
-  const claim = ({ key, shiftKey, ctrlKey, metaKey, altKey }) => {
+  const claim = ({ target, key, shiftKey, ctrlKey, metaKey, altKey }) => {
     const theirs = ctrlKey || metaKey || altKey || key === "Escape" || (shiftKey && key === "Enter");
-    root.toggleAttribute("data-lm-suppress-shortcuts", !theirs);
+    if (root.contains(target)) target.toggleAttribute("data-lm-suppress-shortcuts", !theirs);
   };
   addEventListener("keydown", claim, { capture: true, signal });
   return KINDS[spec.kind](root, spec, { adjust, signal });
