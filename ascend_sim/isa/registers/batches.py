@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from ascend_sim.instructions import Array
-from ascend_sim.isa.registers.operations import REGISTER_BYTES, Lanes, Operation, Transfer
+from ascend_sim.isa.registers.operations import Lanes, Operation, Transfer
 from ascend_sim.isa.registers.schedule import UNSET_SLOTS, Group
 from ascend_sim.machine import layout
 
@@ -49,6 +49,13 @@ def _lane_marks(wide: Array) -> Array:
 def _byte_marks(marks: Any, size: int) -> Array:
     kind = np.dtype(f"u{size}")
     return np.asarray(np.asarray(marks).astype(kind) * kind.type(np.iinfo(kind).max // 0xFF))
+
+
+def _picked(places: Array, wanted: Array) -> Array:
+    """The lanes that the wanted ones take their values from."""
+    picked = np.zeros(wanted.shape, bool)
+    picked[np.nonzero(wanted)[0], places[wanted].astype(np.intp) % wanted.shape[1]] = True
+    return picked
 
 
 class Batch:
@@ -171,9 +178,8 @@ class Batch:
             case "picked":
                 view, rows = self._sources[1]
                 return np.maximum(compute(found[0], view[rows]), found[1])
-            case "bits":
-                flags = [compute(np.where(found[0] & bit, np.uint8(0xFF), 0), self.numbers) * bit for bit in (1, 2)]
-                return np.maximum(*flags)
+            case "bits" if self.operation.bytes_read:
+                return np.take_along_axis(found[0], self.operation.bytes_read(self.numbers), axis=1)
         return reduce(np.maximum, [each.max(axis=1, keepdims=True) for each in found])
 
     def _want(self, needs: Array, lanes: Lanes, rows: Rows, wanted: Any) -> None:
@@ -188,7 +194,7 @@ class Batch:
 
     def trace_needs(self, needs: Array, *, exact: bool) -> None:
         """From the lanes of the results that are needed, work out those of the sources."""
-        operation, mask, count = self.operation, self.mask, len(self.steps)
+        operation, mask = self.operation, self.mask
         if operation.role == "dump":
             self._want(needs, *self.inputs[0], np.arange(self.inputs[0][0].count) < self.numbers)
         if not self.outputs:
@@ -215,11 +221,9 @@ class Batch:
             each = np.hsplit(np.hstack(wanted)[:, np.hstack(operation.compute(*places))[0].argsort()], 2)
         elif operation.depends == "picked" and not operation.mask and exact:
             view, rows = self._sources[1]
-            picked = np.zeros(wanted[0].shape, bool)
-            picked[np.nonzero(wanted[0])[0], view[rows][wanted[0]] % picked.shape[1]] = True
-            each = [picked, wanted[0]]
-        elif operation.depends == "bits" and inputs[0][0].count < REGISTER_BYTES:
-            each = [wanted[0].reshape(count, inputs[0][0].count, -1).any(axis=2)]
+            each = [_picked(view[rows], wanted[0]), wanted[0]]
+        elif operation.bytes_read:
+            each = [_picked(operation.bytes_read(self.numbers), wanted[0])]
         if mask is not None and operation.masking == "given":
             each[0] = each[0] & mask
         for (lanes, rows), needed in zip(inputs, each, strict=True):

@@ -69,6 +69,7 @@ class Operation:
     scalar: NumberType | None = None  # Then `compute` gets a column of scalars after the inputs.
     numbered: bool = False  # Then it gets a column of the steps' numbers.
     depends: str = "lane"
+    bytes_read: Callable[[Array], Array] | None = None  # For "bits": from the steps' numbers, each lane's byte.
     counter: bool = False  # Then it gets AR first, and such steps keep their order.
     role: str = ""  # What else the planner and the checks know it by, such as "flush" or "barrier".
     orders: tuple[tuple[str, str], ...] = ()  # The kinds of access that a barrier orders.

@@ -68,15 +68,16 @@ def from_bits(call: Call, spacing: int, implied: int) -> Operation:
     """A spacing of 0 keeps every second bit."""
     bit = np.arange(REGISTER_BYTES) // spacing if spacing else np.arange(REGISTER_BYTES) * 2
 
-    def expand(data: Array, part: Array) -> Array:
-        wanted = bit + part * (bit[-1] + 1)
-        if not 0 <= wanted.min() <= wanted.max() < 8 * REGISTER_BYTES:
-            call.require_range("part", int(part[np.abs(part).argmax(), 0]), 0, 8 * spacing - 1)
-        picked: Array = np.take_along_axis(np.unpackbits(data, axis=1, bitorder="little"), wanted, axis=1)
-        return picked
+    def byte_of(part: Array) -> Array:
+        if part.any():
+            call.require_range("part", int(part.min() if part.min() < 0 else part.max()), 0, 8 * spacing - 1)
+        return np.asarray((bit + part * (bit[-1] + 1)) // 8)
 
-    source = Lanes.of(UINT8, int(bit[-1]) // 8 + 1 if implied else 0)
-    return Operation("free" if implied else "single", (source,), (BITS,), expand, numbered=True, depends="bits")
+    def expand(data: Array, part: Array) -> Array:
+        return np.asarray(np.take_along_axis(data, byte_of(part), axis=1) >> bit % 8 & 1)
+
+    unit = "free" if implied else "single"
+    return Operation(unit, (Lanes.of(UINT8),), (BITS,), expand, numbered=True, depends="bits", bytes_read=byte_of)
 
 
 @describes("to_bits")

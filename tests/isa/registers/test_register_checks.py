@@ -56,6 +56,13 @@ CASE(wild, uint32_t, uint32_t) {
   asc_gather(a, in, a, all);  // gather
   asc_storealign(out, a, all);
 }
+CASE(mask_from_bits, uint32_t, uint32_t) {
+  vector_uint32_t a; vector_bool picked;
+  asc_load(a, in + 508);  // load
+  asc_copy(picked, a, n);
+  asc_duplicate_scalar(a, 1, picked);
+  asc_storealign(out, a, asc_create_mask_b32(PAT_ALL));
+}
 CASE(overwrite, float, float) {
   REGISTERS;
   asc_duplicate_scalar(a, 0); asc_duplicate_scalar(b, 1);
@@ -134,6 +141,12 @@ def test_a_race_with_another_pipe_names_the_load_and_can_bite(functions, marked)
 def test_lanes_of_a_register_never_set_stay_unwritten(call, marked, n, found):
     run = call.library.use_last_lane[1](X.copy(), n, check=False)
     assert [(each.kind, marked(each)) for each in run.errors] == found
+
+
+def test_a_mask_needs_only_its_own_part_of_a_register(call):
+    x = np.arange(512, dtype=np.uint32)
+    expected = np.unpackbits(x[510:].view(np.uint8), bitorder="little")
+    np.testing.assert_array_equal(call("mask_from_bits", x, n=1)[1][:64], expected)
 
 
 def test_two_stores_with_no_barrier_get_a_warning(call):

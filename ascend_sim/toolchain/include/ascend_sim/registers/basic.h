@@ -62,6 +62,11 @@ inline constexpr int mode_of = ascend_sim_mode(mode);
 }  // namespace Reg
 namespace MicroAPI = Reg;
 
+// Samples use these two traits, which no page describes. Their values are inferred from their names.
+inline constexpr Reg::CastTrait layoutZMrgZ{Reg::RegLayout::ZERO, Reg::SatMode::UNKNOWN, Reg::MaskMergeMode::ZEROING};
+inline constexpr Reg::CastTrait LayoutZMrgZRndRSatNS{Reg::RegLayout::ZERO, Reg::SatMode::NO_SAT,
+                                                     Reg::MaskMergeMode::ZEROING, RoundMode::CAST_RINT};
+
 constexpr bool ascend_sim_keeps_subnormals(DivAlgo algo) { return algo >= DivAlgo::PRECISION_0ULP_FTZ_FALSE; }
 constexpr bool ascend_sim_keeps_subnormals(SqrtAlgo algo) {
   return algo == SqrtAlgo::FAST_INVERSE || algo >= SqrtAlgo::PRECISION_0ULP_FTZ_FALSE;
