@@ -20,6 +20,7 @@ from ascend_sim.chips import Pipe, Space
 from ascend_sim.device.threads.driver import Driver, Profile, sample
 from ascend_sim.device.threads.native import BlockQueue, Task
 from ascend_sim.instructions import Array, Footprint, Instruction, Operand
+from ascend_sim.instructions.footprints import Runs
 from ascend_sim.isa.simt import blocks
 from ascend_sim.machine import layout
 from ascend_sim.machine.calls import Call, Steps, declares
@@ -28,12 +29,15 @@ from ascend_sim.machine.execution import Execution, require_pipe
 from ascend_sim.machine.pipes import Flag, Wait
 from ascend_sim.numbers.types import UINT8
 
+MOST_PATTERNS = 32  # Of the UB that one place in the code touches.
+
 
 @dataclass
 class Earlier:
     """What a launch keeps of the vector functions that have run."""
 
     profiles: dict[int, Profile | None] = field(default_factory=dict)  # By function.
+    patterns: defaultdict[int, set[int]] = field(default_factory=lambda: defaultdict(set))  # By place.
     ends: defaultdict[History, list[tuple[Clock, int]]] = field(default_factory=lambda: defaultdict(list))
 
 
@@ -131,6 +135,14 @@ class FunctionCall:
             each for each in core.state.buffers if (each.kind, each.number, each.start) == ("array", declaration, start)
         )
 
+    def _simplified(self, place: int, runs: Runs) -> Runs:
+        """Each new pattern is compared with all before it. So one that keeps changing counts as its whole span."""
+        starts, ends = runs
+        known, pattern = self.earlier.patterns[place], hash((starts.tobytes(), ends.tobytes()))
+        if len(known) < MOST_PATTERNS:
+            known.add(pattern)
+        return runs if pattern in known else (starts[:1], ends[-1:])
+
     def _account(self) -> None:
         driver, core, profiles = self.driver, self.core, self.earlier.profiles
         places = driver.places()
@@ -138,6 +150,7 @@ class FunctionCall:
         footprints: dict[Footprint, int] = {}
         for number, starts, ends in driver.native.footprints():
             first, place = int(starts[0]), places[number]
+            runs = (starts - first, ends - first)
             if first >= layout.GM_START:
                 operand = Operand(Space.GM, 0, UINT8, slot=len(bases))
                 bases.append(first)
@@ -145,7 +158,8 @@ class FunctionCall:
                 continue  # Threads and the scalar unit talk through these.
             else:
                 operand = Operand(Space.UB, first - core.address, UINT8)
-            footprints[Footprint(operand, (len(starts),), exact_runs=(starts - first, ends - first), align=1)] = number
+                runs = self._simplified(number, runs)
+            footprints[Footprint(operand, (len(runs[0]),), exact_runs=runs, align=1)] = number
         if self.is_sampled:
             profiles[self.task.function] = driver.profile()
         cycles = driver.cycles(self.task.queue.rows, profiles[self.task.function] or driver.profile())[0]
