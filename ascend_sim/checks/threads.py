@@ -58,10 +58,13 @@ def _race(event: Event, names: Names) -> Finding:
     first, second = name(event.other), name(event.who)
     both_write = "load" not in (earlier.kind, later.kind)
     action = "both write" if both_write else "read and write" if earlier.kind == "load" else "write and read"
-    if both_write or earlier.site.line == later.site.line:
+    upper, lower = sorted((earlier.site.line, later.site.line))
+    if both_write or (upper == lower and not same_block):
         fix = "give each thread its own element, or update a shared one with an atomic such as `asc_atomic_add`"
+    elif upper == lower:
+        fix = "to use another thread's result, put `asc_syncthreads()` after each step; to share a total, use an atomic"
     elif same_block:
-        fix = f"put `asc_syncthreads()` between lines {earlier.site.line} and {later.site.line}"
+        fix = f"put `asc_syncthreads()` between lines {upper} and {lower}; a loop over both needs one at its end too"
     else:
         fix = "split the work into two kernels, or hand the data over with `asc_threadfence()` and an atomic flag"
     why = "threads run in no fixed order" if same_block else "blocks run in no fixed order and share no barrier"

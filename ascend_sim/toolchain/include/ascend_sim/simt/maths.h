@@ -87,7 +87,8 @@ ASCEND_SIM_API long long __mul_i32toi64(int x, int y) { return int64_t{x} * y; }
 ASCEND_SIM_API unsigned long long __mul_i32toi64(unsigned x, unsigned y) { return uint64_t{x} * y; }
 ASCEND_SIM_API int __mul24(int x, int y) { return int64_t{int(unsigned(x) << 8) >> 8} * (int(unsigned(y) << 8) >> 8); }
 ASCEND_SIM_API unsigned __umul24(unsigned x, unsigned y) { return (x & 0xFFFFFF) * (y & 0xFFFFFF); }
-ASCEND_SIM_API int __hadd(int x, int y) { return (int64_t{x} + y) >> 1; }
+template <class T, std::enable_if_t<is_whole<T>, int> = 0>  // A `half` without its header must not end up here.
+ASCEND_SIM_API int __hadd(T x, int y) { return (int64_t{int(x)} + y) >> 1; }
 ASCEND_SIM_API int __rhadd(int x, int y) { return (int64_t{x} + y + 1) >> 1; }
 ASCEND_SIM_API unsigned __uhadd(unsigned x, unsigned y) { return (uint64_t{x} + y) >> 1; }
 ASCEND_SIM_API unsigned __urhadd(unsigned x, unsigned y) { return (uint64_t{x} + y + 1) >> 1; }
