@@ -27,7 +27,7 @@ lint: venv-dev
 	$(BIN)/lint-imports --no-logo
 
 test-code: venv-dev
-	$(PYTEST)
+	$(PYTEST) --dist loadgroup
 
 test-lessons: venv-dev
 	$(BUILD_LESSONS) --check

@@ -65,6 +65,7 @@ def _operand_json(access: Access) -> dict[str, Any]:
         "end": operand.address + footprint.span[1],
         "bytes": footprint.byte_count,
         "buffer": operand.buffer,
+        "partner": operand.partner,
     }
 
 
@@ -87,7 +88,7 @@ def _buffer_json(unit: Unit, buffer: Buffer) -> dict[str, Any]:
 
 def _shape(access: Access) -> Hashable:
     operand = access.footprint.operand
-    return operand.space, operand.address, access.footprint.span, access.writes
+    return operand.space, operand.partner, operand.address, access.footprint.span, access.writes
 
 
 class Recorder:

@@ -176,16 +176,17 @@ class _Walk:
         starts = rows["start"]
         while time > self.trace.cores[core]["start"] + 1 / _TICKS:
             ending = [row for row in self._ending(core, time) if row not in followed and starts[row] < time]
-            row = max(ending, key=lambda row: (self.pipes[row] == pipe, self.works[row]), default=SCALAR_CODE)
+            row = max(ending, key=lambda row: (self.pipes.item(row) == pipe, self.works.item(row)), default=SCALAR_CODE)
             if row == SCALAR_CODE:
                 start, pipe = self._last_resumed(core, time), Pipe.S
             elif self.works[row]:
                 start, pipe = float(starts[row]), Pipe(self.pipes[row])
             else:
                 followed.add(row)
-                signal = self.signals[row]
-                core, pipe = int(rows["core"][signal]), Pipe(self.pipes[signal])
-                time = min(time, float(starts[signal]))
+                signal, sent = self.signals[row], float(starts[self.signals[row]])
+                if sent < time - 1 / _TICKS:  # A signal from another core takes time to arrive.
+                    self.steps.append(Step(row, core, Pipe(self.pipes[row]), sent, time))
+                core, pipe, time = int(rows["core"][signal]), Pipe(self.pipes[signal]), min(time, sent)
                 continue
             self.steps.append(Step(row, core, pipe, start, time))
             time = start

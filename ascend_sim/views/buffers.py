@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ascend_sim.chips import Chip, Space
+from ascend_sim.chips import Chip, Space, Unit
+from ascend_sim.chips.parts import SPACES
 from ascend_sim.runs import Launch
 from ascend_sim.views.scene import MARGIN, WIDTH, Scene, size_text
 from ascend_sim.views.theme import SERIES
@@ -28,25 +29,42 @@ class Buffer:
         return bool(operand["space"] == self.space and operand["start"] < self.end and self.start < operand["end"])
 
 
-def operations_of(launch: Launch, core: int) -> list[dict[str, Any]]:
-    rows = launch.trace.rows
-    return [launch.trace.operations[number] for number in np.unique(rows["operation"][rows["core"] == core])]
+def owner(cores: list[dict[str, Any]], block: list[int], core: int, operand: dict[str, Any]) -> int:
+    """The core, of those in `block`, in whose memory an operand of `core` lies."""
+    if operand["partner"] is None:
+        return core
+    partners: list[int] = [index for index in block if cores[index]["unit"] != cores[core]["unit"]]
+    return partners[int(operand["partner"])]
+
+
+def uses_of(launch: Launch, core: int) -> list[tuple[dict[str, Any], dict[str, Any]]]:
+    """The operands that lie in a core's memory, each with its operation, which may be a partner's."""
+    trace = launch.trace
+    block = [index for index, each in enumerate(trace.cores) if each["block"] == trace.cores[core]["block"]]
+    return [
+        (operand, trace.operations[number])
+        for user in block
+        for number in np.unique(trace.rows["operation"][trace.rows["core"] == user])
+        for operand in trace.operations[number]["operands"]
+        if operand["space"] not in ("GM", "SPR") and owner(trace.cores, block, user, operand) == core
+    ]
 
 
 def buffers_of(launch: Launch, core: int) -> list[Buffer]:
     """What the kernel set aside on this kind of core, and whatever else this core used, named as its calls do."""
     found: dict[tuple[str, int, int], Buffer] = {}
+    unit = Unit(launch.trace.cores[core]["unit"])
     for each in launch.trace.buffers:
-        if each["unit"] == launch.trace.cores[core]["unit"] and each["kind"] != "pool" and each["end"] > each["start"]:
+        is_mine = each["unit"] == unit and Space[each["space"]] in SPACES[unit]
+        if is_mine and each["kind"] != "pool" and each["end"] > each["start"]:
             place = (each["space"], each["start"], each["end"])
             found.setdefault(
                 place, Buffer(each["name"] or "buffer", *place, (each["file"], each["line"]), each["number"])
             )
-    used = [(operand, each) for each in operations_of(launch, core) for operand in each["operands"]]
-    for operand, operation in sorted(used, key=lambda pair: -pair[0]["bytes"]):
+    for operand, operation in sorted(uses_of(launch, core), key=lambda pair: -pair[0]["bytes"]):
         if len(found) >= MOST_BUFFERS:
             break
-        if operand["space"] not in ("GM", "SPR") and not any(buffer.overlaps(operand) for buffer in found.values()):
+        if not any(buffer.overlaps(operand) for buffer in found.values()):
             whole = operand["buffer"] and operand["buffer"][1] <= launch.chip.capacity[Space[operand["space"]]]
             start, end = operand["buffer"] if whole else (operand["start"], operand["end"])
             place = (operand["space"], start, end)

@@ -12,7 +12,7 @@ from ascend_sim.machine.watch import Watch, unpack
 from ascend_sim.numbers.types import TYPES, NumberType
 from ascend_sim.runs import Run
 from ascend_sim.timing import analysis
-from ascend_sim.views.buffers import Buffer, buffers_of, draw_map, fits, operations_of
+from ascend_sim.views.buffers import Buffer, buffers_of, draw_map, fits, uses_of
 from ascend_sim.views.figure import Control, Figure
 from ascend_sim.views.recording import recording_of
 from ascend_sim.views.scene import MARGIN, WIDTH, Scene, number_text
@@ -72,7 +72,7 @@ class MemoryMap(Figure):
 
     def _type(self) -> NumberType:
         """The type that calls use the buffer as. Raw stores and register moves say only how wide it is."""
-        operands = (operand for each in operations_of(self.launch, self.core["index"]) for operand in each["operands"])
+        operands = (operand for operand, _ in uses_of(self.launch, self.core["index"]))
         uses = Counter(operand["type"] for operand in operands if self["buffer"] and self["buffer"].overlaps(operand))
         known = [name for name in uses if name != "void"]
         return TYPES[

@@ -11,7 +11,7 @@ from ascend_sim.findings import plural
 from ascend_sim.instructions import Array
 from ascend_sim.runs import Run
 from ascend_sim.timing import analysis
-from ascend_sim.views.buffers import Buffer, buffers_of
+from ascend_sim.views.buffers import Buffer, buffers_of, owner
 from ascend_sim.views.figure import Control, Figure
 from ascend_sim.views.floorplan import HOLDS, ROW, Place, draw_core, name_pipe
 from ascend_sim.views.recording import caption, recording_of
@@ -140,7 +140,7 @@ class Player(Figure):
             label = f"{core['label']} ({'cube' if core['unit'] == Unit.AIC else 'vector'} core)"
             for name, part in draw_core(scene, recording.chip, core["unit"], label, rows, gm_bottom).items():
                 if name in HOLDS:
-                    places = self._draw_buffers(scene, part, families[name], events)
+                    places = self._draw_buffers(scene, part, families[name], index)
                     slots |= {(index, buffer): place for buffer, place in places.items()}
                 else:
                     self._draw_pipe(
@@ -174,7 +174,8 @@ class Player(Figure):
             operation = event.operation
             source, name = (operation["file"], operation["line"]), caption(operation)
             if event.cause:
-                stalled = f"waits: {operation['api'] or operation['detail']}" if pipe != "S" else "waits for the pipes"
+                drains = (pipe, operation["kind"]) == ("S", "barrier")
+                stalled = f"waits: {operation['api'] or operation['detail']}" if not drains else "waits for the pipes"
                 layers.append((1, event.start, event.end, (stalled, HATCHED, f"{pipe} {event.cause}", source)))
             elif operation["kind"] == "instruction":
                 tip = f"{name}, line {operation['line']}"
@@ -195,7 +196,7 @@ class Player(Figure):
         name_pipe(scene, card, pipe)
 
     def _draw_buffers(
-        self, scene: Scene, memory: Place, families: dict[str, list[Buffer]], events: list[Event]
+        self, scene: Scene, memory: Place, families: dict[str, list[Buffer]], core: int
     ) -> dict[Buffer, Place]:
         places, names = {}, min(memory.w * 0.32, 10 + 7 * max(map(len, families), default=0))
         for row, (family, buffers) in enumerate(list(families.items())[:MOST_FAMILIES]):
@@ -206,22 +207,27 @@ class Player(Figure):
                 places[buffer] = place = Place(memory.x + 8 + names + number * pitch, y, pitch - 4, ROW - 4)
                 tip = f"{buffer.name}: {size_text(buffer.end - buffer.start)} at {buffer.space} byte {buffer.start:,}"
                 scene.box(*place, "panel", "rule", radius=3, tip=tip, source=buffer.source)
-                for (text, colour), when in self._life(buffer, events).stretches().items():
+                for (text, colour), when in self._life(buffer, core).stretches().items():
                     if colour:
                         scene.box(*place, colour, radius=3, opacity=0.55 if colour == "S" else 1, when=when)
                     ink = "muted" if not colour else "ink" if colour == "S" else "label"
                     scene.text(*place.middle, text, ink, size=10, anchor="middle", room=place.w + 6, when=when)
         return places
 
-    def _life(self, buffer: Buffer, events: list[Event]) -> States:
+    def _owner(self, event: Event, operand: dict[str, Any]) -> int:
+        return owner(self.recording.cores, self.cores, event.core, operand)
+
+    def _life(self, buffer: Buffer, core: int) -> States:
         """A buffer takes the colour of the pipe that has it. A queue's goes by the queue's calls."""
         touches = [
             (event, operand["writes"])
-            for event in events
+            for event in self.instructions
             for operand in event.operation["operands"]
-            if buffer.overlaps(operand)
+            if buffer.overlaps(operand) and self._owner(event, operand) == core
         ]
-        calls = [event for event in events if buffer.number and event.buffer == buffer.number]
+        calls = [
+            event for event in self.events if buffer.number and (event.core, event.buffer) == (core, buffer.number)
+        ]
         states = States(self.steps, ("free" if calls or (buffer.number and not touches) else "unwritten", ""))
         if not calls:
             states.put(
@@ -248,11 +254,9 @@ class Player(Figure):
     ) -> None:
         pipe, ends, when = event.operation["pipe"], {}, [event.start, event.end]
         for operand in event.operation["operands"]:
-            if holders := [
-                (core != event.core, place) for (core, buffer), place in slots.items() if buffer.overlaps(operand)
-            ]:
-                slot = min(holders)[1]
-                ends[operand["writes"]] = (slot.x + 10, slot.middle[1])
+            for (core, buffer), slot in slots.items():
+                if buffer.overlaps(operand) and core == self._owner(event, operand):
+                    ends[operand["writes"]] = (slot.x + 10, slot.middle[1])
             for array, place in arrays if operand["space"] == "GM" else ():
                 if array["start"] <= event.link + operand["start"] < array["end"]:
                     scale = place.w / (array["end"] - array["start"])

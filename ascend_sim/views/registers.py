@@ -9,7 +9,7 @@ from ascend_sim.instructions import Array
 from ascend_sim.machine.watch import Watch, unpack
 from ascend_sim.numbers.types import BOOL, TYPES
 from ascend_sim.runs import Run
-from ascend_sim.views.buffers import operations_of
+from ascend_sim.views.buffers import uses_of
 from ascend_sim.views.figure import MOST_OPTIONS, Control, Figure
 from ascend_sim.views.recording import recording_of
 from ascend_sim.views.scene import MARGIN, WIDTH, Scene, number_text
@@ -60,8 +60,7 @@ class Lanes(Figure):
     def _restore_types(self, steps: list[dict[str, Any]]) -> None:
         """A step that only moves bits calls them unsigned. Take the type from a neighbour, or from the data's copy."""
         launch = self.recording.launches[self.core["launch"]]
-        copies = [each for each in operations_of(launch, self.core["index"]) if each["pipe"].startswith("MTE")]
-        copied = [operand for each in copies for operand in each["operands"] if operand["space"] == "UB"]
+        copied = [operand for operand, user in uses_of(launch, self.core["index"]) if user["pipe"] not in ("S", "V")]
         for step in steps:
             for register, source in zip(step["inputs"], step["after"], strict=False):
                 if source >= 0 and len(made := steps[source]["outputs"]) == 1:

@@ -21,7 +21,7 @@ from ascend_sim.views.scene import Scene
 from ascend_sim.views.theme import light
 
 SCALE = 1.5  # Pixels to a CSS pixel: sharp enough, and about 20 KB a picture.
-FLAT_PIXELS = 2000
+FLAT_PIXELS = 300
 HATCH_PITCH = 5
 
 
@@ -50,7 +50,7 @@ def _with_palette(pixels: Array) -> Image.Image:
     """Keep the colours of flat areas exactly, as Pillow's quantisers do not, and a few for the edges of text."""
     counted = sorted(Image.fromarray(pixels).getcolors(pixels.size) or [], reverse=True)
     colours = np.array([colour for _, colour in counted])[:, :3]
-    tolerance = np.where(np.array([count for count, _ in counted]) > FLAT_PIXELS, 4, 28) ** 2
+    tolerance = np.where(np.array([count for count, _ in counted]) > FLAT_PIXELS, 8, 28) ** 2
     distance, nearest, palette = np.full(len(colours), np.inf), np.zeros(len(colours), np.uint8), list[int]()
     while len(palette) < 3 * 256 and (unserved := distance > tolerance).any():
         chosen = colours[unserved.argmax()]

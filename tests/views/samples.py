@@ -29,5 +29,9 @@ def doubled():
     return kernels.doubled[1](np.arange(72, dtype=np.float32) / 2)
 
 
+def handed():
+    return kernels.handed[1](np.arange(256, dtype=np.float16), ascend_sim.empty(256, np.float16))
+
+
 def line_of(text):
     return next(number for number, line in enumerate(SOURCE.splitlines(), 1) if text in line)

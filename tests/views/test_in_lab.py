@@ -1,10 +1,11 @@
-"""Each view, operated in a real JupyterLab. One file, so that one server and browser serve them all."""
+"""Each view, operated in a real JupyterLab. One server and one browser serve them all."""
 
 import re
 
 import pytest
 from playwright.sync_api import expect
 
+pytestmark = pytest.mark.xdist_group("lab")
 LOAD_LANE, VECTOR_LANE = 63, 89  # Heights on the canvas, in the first core.
 
 

@@ -90,6 +90,16 @@ def test_memory_replays_the_order_in_which_a_race_bit(samples):
     assert run.let_race_bite().memory("outZ").contents()[1].all()
 
 
+def test_a_partners_write_shows_in_the_core_that_it_reaches(samples):
+    run = samples.handed()
+    assert [[each.name for each in run.memory(core=core).buffers] for core in range(3)] == [["staged"], [], ["landed"]]
+    np.testing.assert_array_equal(run.memory(core=2).contents()[0], run["x"])
+    assert [shape.get("text") for shape in run.player().scene().shapes].count("filling") == 2
+    path = analysis.critical_path(run.launches[0].trace)
+    assert [step.pipe.name for step in path if step.pipe.name != "S"] == ["MTE2", "MTE1", "MTE3"]
+    assert sum(step.end - step.start for step in path) == pytest.approx(path[-1].end)
+
+
 def test_a_queue_buffer_goes_round_its_states(samples):
     player = samples.add(n=3 * 4096, cores=1, tile=4096, buffers=1).player()
     labels = [shape for shape in player.scene().shapes if shape.get("text") in ("free", "filling", "ready", "in use")]
