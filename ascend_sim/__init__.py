@@ -4,11 +4,12 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from ascend_sim.explanations import explain
     from ascend_sim.findings import CompileError, Finding
     from ascend_sim.kernels import compile, empty
     from ascend_sim.runs import Run, RunError
 
-__all__ = ["CompileError", "Finding", "Run", "RunError", "compile", "empty"]
+__all__ = ["CompileError", "Finding", "Run", "RunError", "compile", "empty", "explain"]
 
 # Imported on first use: the worker and the `bisheng` command import this package too, and must start quickly.
 _HOMES = {
@@ -18,6 +19,7 @@ _HOMES = {
     "RunError": "runs",
     "compile": "kernels",
     "empty": "kernels",
+    "explain": "explanations",
     "load_ipython_extension": "magic",
 }
 

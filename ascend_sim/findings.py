@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 Severity = Literal["error", "warning", "advice"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "advice")
+MOST_RANGES = 3
 
 
 @dataclass
@@ -45,9 +46,13 @@ class Finding:
     def from_json(cls, record: dict[str, Any]) -> "Finding":
         return cls(**{**record, "locations": [Location(**location) for location in record["locations"]]})
 
+    @property
+    def more(self) -> str:
+        return f'ascend_sim.explain("{self.kind}")'
+
     def __str__(self) -> str:
         gutter = max((len(str(location.line)) for location in self.locations), default=1)
-        notes = {"why": self.why, "on the chip": self.on_chip, "help": self.help}
+        notes = {"why": self.why, "on the chip": self.on_chip, "help": self.help, "more": self.more}
         return "\n".join(
             [
                 f"{self.severity}[{self.kind}]: {self.message}",
@@ -92,6 +97,16 @@ def _cells(text: str) -> int:
 
 def plural(count: int, noun: str) -> str:
     return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
+def ranges(numbers: Any) -> str:
+    """A sorted array of numbers as `3, 8 to 15 and 2 more ranges`."""
+    breaks = (numbers[1:] != numbers[:-1] + 1).nonzero()[0]
+    firsts, lasts = [0, *(breaks[:MOST_RANGES] + 1)], [*breaks[:MOST_RANGES], -1]
+    pairs = [(numbers[first], numbers[last]) for first, last in zip(firsts, lasts, strict=True)][:MOST_RANGES]
+    more = len(breaks) + 1 - MOST_RANGES
+    shown = ", ".join(f"{low}" if low == high else f"{low} to {high}" for low, high in pairs)
+    return f"{shown} and {plural(more, 'more range')}" if more > 0 else shown
 
 
 def errors_in(findings: Iterable[Finding]) -> list[Finding]:

@@ -23,6 +23,11 @@ class Access:
         return self.site.name_of(self.footprint.operand)
 
     @property
+    def array(self) -> str:
+        """Its name without an offset: `xGm` for `xGm[tile * 64]`."""
+        return (re.match(r"[A-Za-z_][\w.]*(?=\[| [+-]|$)", self.name) or [self.name])[0]
+
+    @property
     def cached(self) -> bool:
         """Is this a plain scalar access, which goes through the core's data cache?"""
         return self.pipe is Pipe.S and self.footprint.exact_runs is not None

@@ -128,7 +128,7 @@ def _misaligned(event: Event, names: Names) -> Finding:
 
 
 def _unwritten(event: Event, names: Names) -> Finding:
-    place, home, on_chip = event.place, _home(event, names), event.other == 1
+    place, home, on_chip = event.place, _home(event, names), event.other == 1 or event.other >= 0x80
     problem = "stems from unwritten UB" if on_chip and home.space == "GM" else "nothing has written"
     return Finding(
         "uninitialized",

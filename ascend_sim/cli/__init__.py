@@ -55,7 +55,17 @@ def env() -> None:
     print(home.shell_lines(), end="")
 
 
-for command in (lab, run, env, doctor):
+def explain(kind: Annotated[str, typer.Argument(metavar="KIND", help="As in error[race].")]) -> None:
+    """Say what a kind of finding means and how to mend it, with an example."""
+    from ascend_sim import explanations
+
+    try:
+        print(explanations.explain(kind))
+    except ValueError as error:
+        raise SetupError(str(error)) from None
+
+
+for command in (lab, run, explain, env, doctor):
     app.command()(command)
 
 

@@ -111,7 +111,7 @@ def scalar_accesses(call: Call, log_address: int) -> Steps:
 
 @declares("scalar.unwritten")
 def scalar_read_of_unwritten_data(call: Call, where: Operand, size: int, mark: int) -> Steps:
-    on_chip = mark == layout.UNWRITTEN_ON_CHIP
+    on_chip = mark == layout.UNWRITTEN_ON_CHIP or mark >= layout.SERIOUS
     call.report(
         "uninitialized",
         f"{call.site.api} reads {'data that stems from UB' if on_chip else 'GM'} that nothing has written",

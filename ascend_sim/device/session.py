@@ -11,7 +11,7 @@ from ascend_sim.device.launches import Outcome, Settings
 from ascend_sim.device.module import Entry, Module
 from ascend_sim.device.native import Runtime
 from ascend_sim.device.streams import Stream
-from ascend_sim.findings import Finding
+from ascend_sim.findings import Finding, errors_in
 from ascend_sim.instructions import Site
 from ascend_sim.machine.launch import Grid
 from ascend_sim.machine.memory import Allocation
@@ -72,6 +72,13 @@ class Session:
     def note_host_access(self, allocation: Allocation, site: Site, *, writes: bool) -> None:
         for pending in self.pending:
             pending.host_accesses.append((allocation, site, writes))
+
+    def read_back(self, allocation: Allocation, start: int, end: int, site: Site | None = None) -> None:
+        """These bytes are a result. After another error, unwritten data in them is most likely its consequence."""
+        others = [finding for finding in errors_in(self.reporter.findings) if finding.kind != "uninitialized"]
+        if not (allocation.defined or allocation.fresh or others):
+            for finding in self.memory.origins.in_result(allocation, self.memory.marks[start:end], start, site):
+                self.reporter.repeat(finding)
 
     def collect(self) -> tuple[list[Outcome], list[Finding]]:
         """Hand over the results so far."""

@@ -8,6 +8,7 @@ import select
 import socket
 import sys
 import traceback
+from collections.abc import Sequence
 from typing import Any
 
 import ascend_sim.isa  # noqa: F401  (registers the instructions)
@@ -82,10 +83,15 @@ class Service:
         self.session.enqueue(self.session.streams[stream], entry, grid, arguments)
         return None, b""
 
-    def on_synchronize(self, _: bytes, abandon: bool = False) -> Reply:
-        """Run all streams, unless they are abandoned, and hand over every result since the last time."""
+    def on_synchronize(self, _: bytes, abandon: bool = False, results: Sequence[int] = ()) -> Reply:
+        """Run all streams, unless they are abandoned, and hand over every result since the last time.
+
+        The client is about to read the allocations that start at `results`.
+        """
         if not abandon:
             self.session.synchronize()
+        for allocation in filter(None, map(self.memory.nearest, results)):
+            self.session.read_back(allocation, allocation.start, allocation.end)
         outcomes, findings = self.session.collect()
         output = self.session.output.decode(errors="replace")
         self.session.output.clear()

@@ -11,6 +11,7 @@ from ascend_sim.instructions import Array
 from ascend_sim.kernels.arrays import Block
 from ascend_sim.machine import layout
 from ascend_sim.machine.order import Order
+from ascend_sim.machine.unwritten import is_workspace
 from ascend_sim.machine.watch import Watch
 from ascend_sim.runs import Run, launches_from
 from ascend_sim.toolchain.images import Image
@@ -35,7 +36,8 @@ class KernelCall:
                 device.configure(order, self.timeout, values=self.values, watch=watch)
                 arguments = self._copy_in(device, starts)
                 device.ask("launch", arguments, module=module, key=self.entry["key"], configuration=self.configuration)
-                result, rows = device.ask("synchronize")
+                results = [at for at, block in zip(starts, self.blocks, strict=True) if not is_workspace(block.name)]
+                result, rows = device.ask("synchronize", results=results)
                 if result["damaged"]:
                     device.close()  # GM stays mapped here.
                 if in_place:

@@ -6,8 +6,10 @@ is the simulator's inner loop.
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from ascend_sim.checks import bounds, race_findings
 from ascend_sim.checks.accesses import Access, compiler_orders
@@ -220,17 +222,31 @@ class Execution:
         elif self.writes:
             self._store(bases, sources[: instruction.steering], results, defined=defined)
 
+    @cached_property
+    def _mixes(self) -> bool:
+        """Does it fold many elements into one?"""
+        instruction = self.instruction
+        read, written = (
+            max((each.byte_count * 8 // each.operand.type.bits for each in side), default=0)
+            for side in (instruction.reads, instruction.writes)
+        )
+        return instruction.pipe is Pipe.M or (instruction.pipe is Pipe.V and written < read)
+
     def _store(self, bases: Bases, steering: list[Any], results: Any, *, defined: bool) -> None:
         instruction, count = self.instruction, len(self.writes)
-        marks = 0 if defined else instruction.spread(*steering, *(port.read_marks(bases) for port in self.reads))
+        origins, marks = self.core.launch.memory.origins, 0
+        if not defined:
+            marks = instruction.spread(
+                *steering, *(origins.read(port, bases, mixes=self._mixes) for port in self.reads)
+            )
         # One result may be a view of what another overwrites.
         values = [result.copy() for result in results] if isinstance(results, tuple) else [results] * count
         all_marks = marks if isinstance(marks, tuple) else [marks] * count
         for port, value, mark in zip(self.writes, values, all_marks, strict=True):
             if instruction.combine:
                 port.write(bases, instruction.combine(port.read(bases), value))
-                if not defined:
-                    port.write_marks(bases, port.read_marks(bases) | mark)
+                if not (defined and port.is_defined(bases)):
+                    port.write_marks(bases, np.maximum(origins.read(port, bases, mixes=False), mark))
                 continue
             port.write(bases, value)
             if defined:

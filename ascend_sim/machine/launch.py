@@ -101,6 +101,8 @@ class Launch:
         self._main = getcurrent()
 
     def run(self) -> None:
+        if not any(each.spoilers and not each.defined for each in self.memory.allocations):
+            self.memory.origins.forget()
         for allocation in self.memory.allocations:
             self.memory.store_marks(allocation)
         self._progress[:] = 0, self.grid.blocks

@@ -45,4 +45,5 @@ THREAD_STACK_BYTES = limits.THREAD_STACK_BYTES
 # Marks of unwritten data; 0 is a written byte.
 UNWRITTEN_ON_CHIP = 1
 UNWRITTEN_IN_GM = 2
+SERIOUS = 0x80  # The top bit of the marks that instructions pass on: see `unwritten.py`.
 POISON = 0xFF  # Reads as NaN or -1, so that nothing works by counting on zeros.

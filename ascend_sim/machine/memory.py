@@ -2,12 +2,14 @@
 
 from bisect import bisect_right, insort
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from operator import attrgetter
 
 from ascend_sim import limits
+from ascend_sim.checks.accesses import Access
 from ascend_sim.instructions import Array, Site
 from ascend_sim.machine import layout
+from ascend_sim.machine.unwritten import Origins
 
 GAP_BYTES = 1 << 16
 KEPT_BYTES = 256 * limits.MIB  # Freed pages are much quicker to use again than new ones.
@@ -25,6 +27,8 @@ class Allocation:
     on_host: bool = False  # Pinned host memory, which copies in a stream can reach.
     fresh: bool = True  # All unwritten, and no marks are stored yet.
     defined: bool = False  # All written.
+    # The latest copy of unwritten data to each range of addresses.
+    spoilers: dict[tuple[int, int], Access] = field(default_factory=dict)
 
     @property
     def size(self) -> int:
@@ -38,6 +42,7 @@ class Memory:
         self.data = data
         self.marks = marks
         self.allocations: list[Allocation] = []
+        self.origins = Origins()
         self._discard = discard
         self._kept: dict[int, int] = {}
 

@@ -11,7 +11,7 @@ from ascend_sim.checks.regions import Region
 from ascend_sim.checks.reporter import FaultError
 from ascend_sim.checks.visits import VisitedRegion
 from ascend_sim.findings import Finding
-from ascend_sim.instructions import Array
+from ascend_sim.instructions import Array, Site
 from ascend_sim.machine import layout
 from ascend_sim.machine.memory import Allocation
 
@@ -33,6 +33,10 @@ class Port:
 
     def address(self, bases: Bases) -> int:
         """Where the footprint's strides or indices count from."""
+        raise NotImplementedError
+
+    def home(self, bases: Bases) -> Site | None:
+        """Where the memory was set aside."""
         raise NotImplementedError
 
     def read(self, bases: Bases) -> Array:
@@ -86,6 +90,11 @@ class LocalPort(Port):
     def address(self, bases: Bases) -> int:
         return self._address
 
+    def home(self, bases: Bases) -> Site | None:
+        operand = self.footprint.operand
+        nearby = (each for each in self.core.known_buffers() if each.space is operand.space)
+        return next((each.site for each in nearby if each.start <= operand.address < each.end), None)
+
     def read(self, bases: Bases) -> Array:
         return super().read(bases) if self._view is None else self._view
 
@@ -132,6 +141,10 @@ class GlobalPort(Port):
     def address(self, bases: Bases) -> int:
         return bases[self.slot] + self._origin
 
+    def home(self, bases: Bases) -> Site | None:
+        allocation = self.core.launch.memory.nearest(self.address(bases))
+        return allocation.site if allocation else None
+
     def read(self, bases: Bases) -> Array:
         if not self.plain:
             return super().read(bases)
@@ -169,6 +182,8 @@ class GlobalPort(Port):
         base = bases[self.slot]
         if allocation := self.core.launch.memory.nearest(base + self.low):
             allocation.defined = False
+            if np.any(marks):
+                allocation.spoilers[base + self.low, base + self.high] = self.access
             self.marks[allocation.end : base + self.high] = 0  # Whoever gets these bytes next expects no marks.
 
     def locate(self, base: int) -> None:

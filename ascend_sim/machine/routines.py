@@ -10,7 +10,9 @@ from ascend_sim.chips import Pipe
 from ascend_sim.findings import Finding
 from ascend_sim.instructions import Footprint, Instruction, Site
 from ascend_sim.machine.execution import Execution
+from ascend_sim.machine.layout import SERIOUS
 from ascend_sim.machine.ports import GlobalPort, LocalPort
+from ascend_sim.machine.unwritten import is_plain
 
 if TYPE_CHECKING:
     from ascend_sim.machine.core import Core
@@ -63,6 +65,14 @@ class RoutineExecution(Execution):
         self.site, self.automatic = self._sites[footprint], False
         return super()._port(footprint, writes=writes)
 
+    def _name_origins(self) -> None:
+        """`run` reads marks for itself, so the plain ones get their origin where they lie."""
+        for port in self.reads:
+            if isinstance(port, LocalPort) and not port.region.defined:
+                for start, end in zip(*(ends.tolist() for ends in port.region.runs), strict=True):
+                    if (plain := is_plain(self._marks[start:end])).any():
+                        self._marks[start:end][plain] = self.core.launch.memory.origins.number(port, ()) | SERIOUS
+
     def _apply(self, bases: Any) -> None:
         if self.compute is None:
             return
@@ -74,6 +84,8 @@ class RoutineExecution(Execution):
                     marks[start:end].any() for start, end in stretches
                 )
                 defined &= region.defined
+        if not defined:
+            self._name_origins()
         self.compute(bases, not defined)
         for region in self._written:
             if not defined:

@@ -86,7 +86,7 @@ class MemoryCalls(Calls):
             self._report("host-misuse", message, "the destination comes first, then the source", "warning")
         start, origin = dst_view - layout.BASE, src_view - layout.BASE
         if stream != AT_ONCE and target and source:
-            self._stream(stream).add(partial(self._copy, target, start, source, origin, size))
+            self._stream(stream).add(partial(self._copy, target, start, source, origin, size, self.site))
             return False
         if stream != AT_ONCE:
             self._wait(stream)  # With memory that is not pinned, the call returns only when the copy is done.
@@ -94,19 +94,26 @@ class MemoryCalls(Calls):
             if allocation and not allocation.on_host:
                 self.session.note_host_access(allocation, self.site, writes=writes)
         if target and source:
-            self._copy(target, start, source, origin, size)
+            self._copy(target, start, source, origin, size, self.site)
         elif target:
             self.memory.note_written(target, start, start + size)
+        elif source:
+            self.session.read_back(source, origin, origin + size, self.site)
         return not (target and source)
 
-    def _copy(self, target: Allocation, start: int, source: Allocation, origin: int, size: int, *_: Stream) -> None:
+    def _copy(
+        self, target: Allocation, start: int, source: Allocation, origin: int, size: int, site: Site, *_: Stream
+    ) -> None:
         memory = self.memory
         memory.data[start : start + size] = memory.data[origin : origin + size]
         memory.note_written(target, start, start + size)
-        if not source.defined and not target.on_host:
+        if target.on_host:
+            self.session.read_back(source, origin, origin + size, site)
+        elif not source.defined:
             memory.store_marks(source)
             memory.marks[start : start + size] = memory.marks[origin : origin + size]
-            target.defined = False
+            target.defined, shift = False, start - origin
+            target.spoilers |= {(low + shift, high + shift): each for (low, high), each in source.spoilers.items()}
 
     def on_fill(self, pointer: int, device_view: int, most: int, value: int, size: int, stream: int) -> bool:
         target, start = self._range(pointer, device_view, size, most), device_view - layout.BASE
