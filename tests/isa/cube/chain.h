@@ -51,7 +51,6 @@ struct Chain {
         Sync<HardEvent::M_FIX>();
         Fixpipe(Gm<C>(c), c0, Rows());
         PipeBarrier<PIPE_ALL>();
-        for (int i = 0; i < m * n; ++i) Gm<C>(c).GetValue(i);  // Reports a result that stems from unwritten data.
     }
 };
 

@@ -92,13 +92,15 @@ def test_the_comparison_register(bench, arch):
 def test_only_the_chosen_side_can_be_unwritten(bench, arch):
     def is_flagged(lane):
         findings = bench(CASES, arch)("unwritten_side", lane, c=np.uint8([1]), clean=False).findings
-        return any("GetValue" in place.text for finding in findings for place in finding.locations)
+        return any("GetValue" in finding.message for finding in findings)
 
     assert (is_flagged(0), is_flagged(1)) == (False, True)
 
 
 def test_compared_padding_does_not_taint_its_byte(bench, arch):
-    assert_array_equal(bench(CASES, arch)("padded", a=A)("f4")[:100], np.maximum(A[:100], 0))
+    outcome = bench(CASES, arch)("padded", a=A, clean=False)  # The bench copies out the padding's own bits too.
+    assert_array_equal(outcome("f4")[:100], np.maximum(A[:100], 0))
+    assert not any("GetValue" in finding.message for finding in outcome.findings)
 
 
 def test_pointer_forms(bench):
