@@ -32,4 +32,5 @@ class ViewWidget(anywidget.AnyWidget):
 
 def widget_bundle(view: View) -> dict[str, Any]:
     reference = {"model_id": ViewWidget(view).model_id, "version_major": 2, "version_minor": 0}
+    reference["ascend_sim"] = True  # For the JupyterLab extension.
     return {"application/vnd.jupyter.widget-view+json": reference}

@@ -35,6 +35,12 @@ class Notebook:
             ),
         )
 
+    def wait_until_ready(self):
+        kernel = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel"
+        self.page.wait_for_function(f"{kernel}?.status === 'idle'")
+        self.page.evaluate("jupyterapp.shell.collapseLeft()")
+        expect(self.page.locator("#jupyterlab-splash")).to_have_count(0)
+
     def start(self, source):
         """Run `source` in the notebook's cell, without waiting for it."""
         self.page.evaluate(f"(source) => void ({_RUN_CELL})(source)", source)
@@ -111,11 +117,7 @@ def opened(folder, scale=1):
         page.set_default_timeout(PATIENCE_SECONDS * 1000)
         notebook = Notebook(page, origin)
         page.goto(f"{origin}/doc/tree/views.ipynb?token={token}")
-        page.wait_for_function(
-            "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status === 'idle'"
-        )
-        page.evaluate("jupyterapp.shell.collapseLeft()")
-        expect(page.locator("#jupyterlab-splash")).to_have_count(0)
+        notebook.wait_until_ready()
         notebook.run(
             f"%load_ext ascend_sim\nimport sys; sys.path.append({str(Path(__file__).parent)!r})\n"
             "from samples import *\nfrom ascend_sim import views"

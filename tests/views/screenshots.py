@@ -30,7 +30,7 @@ def main(lab):
     keep("layouts", view)
     lab.theme("Dark")
     keep("memory", lab.show("add().memory('outZ', at=900)"))
-    keep("roofline", lab.show("views.roofline({'one core': add(cores=1), '64 cores': add(n=2**20, cores=64)})"))
+    keep("roofline", lab.show("views.roofline({'one core': add(cores=1), '8 cores': add(n=2**20, tile=8192)})"))
     keep("lanes", lab.show("doubled().lanes()"))
     keep("threads", lab.show("spread().threads()"))
 

@@ -227,6 +227,15 @@ def test_a_long_run_shows_progress_and_leaves_nothing(lab):
     expect(lab.page.locator("progress")).to_have_count(0)
 
 
+def test_a_reopened_notebook_shows_pictures(lab):
+    lab.show("add()")
+    lab.page.evaluate("jupyterapp.shell.currentWidget.context.save()")
+    lab.page.reload()
+    lab.wait_until_ready()
+    expect(lab.page.locator(".jp-OutputArea img")).to_be_visible()
+    expect(lab.page.locator(".jp-OutputArea")).not_to_contain_text("model not found")
+
+
 def test_views_follow_the_dark_theme(lab):
     view = lab.show("add()")
     light = pixels(view)

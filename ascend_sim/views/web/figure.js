@@ -16,6 +16,7 @@ export function figure(root, first, { adjust, signal }) {
   // Some scenes hold every moment; others have to be drawn again by Python.
   const clock = spec.clock && (adjust || !spec.clock.asks) && clockBar(() => spec.clock, selection, signal);
   const source = spec.sources && sourcePane(spec.sources, selection, signal);
+  root.classList.toggle("asv-playing", Boolean(spec.clock?.working));
   root.append(...[controls.node, clock?.node, picture.node, picture.readout, source?.node].filter(Boolean));
 
   const moment = () => clamp(selection.moment ?? spec.moment, spec.clock.start, spec.clock.end);

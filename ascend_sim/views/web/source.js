@@ -25,7 +25,7 @@ export function sourcePane(sources, selection, signal) {
   }
 
   function reveal(row) {
-    const margin = 2 * row.offsetHeight;
+    const margin = lines.clientHeight > 200 ? row.offsetHeight : 3 * row.offsetHeight;
     lines.scrollTop = clamp(lines.scrollTop, row.offsetTop + row.offsetHeight + margin - lines.clientHeight, row.offsetTop - margin);
   }
 

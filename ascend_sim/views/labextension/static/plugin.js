@@ -1,8 +1,9 @@
-// Highlights %%ascendc cells as C++. JupyterLab loads an extension as a module container with `init` and `get`;
-// writing that by hand spares us a build step.
+// Highlights %%ascendc cells as C++, and shows a saved notebook's views as pictures.
+// JupyterLab loads an extension as a container with `init` and `get`; writing that by hand spares us a build step.
 (() => {
   const NAME = "ascend-sim-highlight";
   const CPP = "text/x-c++src";
+  const WIDGET = "application/vnd.jupyter.widget-view+json";
   let shared;
 
   function follow(cell, notebook) {
@@ -16,10 +17,25 @@
     choose();
   }
 
+  // A widget dies with its kernel, and JupyterLab would show "model not found" rather than the picture beside it.
+  function showStills(model) {
+    const dirty = model.dirty;
+    for (const { outputs } of model.cells) {
+      for (let index = 0; index < (outputs?.length ?? 0); index++) {
+        if (!outputs.get(index).data[WIDGET]?.ascend_sim) continue;
+        const output = outputs.get(index).toJSON();
+        delete output.data[WIDGET];
+        outputs.set(index, output);
+      }
+    }
+    model.dirty = dirty;
+  }
+
   function activate(_, tracker) {
     const followed = new WeakSet();
     async function watch(panel) {
       await panel.context.ready;
+      showStills(panel.model);
       const scan = () => {
         for (const cell of panel.model?.cells ?? []) {
           if (cell.type === "code" && !followed.has(cell) && followed.add(cell)) follow(cell, panel.content);
