@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from ascend_sim.chips.parts import Pipe, Space, Unit
+from ascend_sim.chips.timings import Timing, fitted
 
 KB = 1024
 
@@ -21,6 +22,8 @@ class Chip:
     usable_ub: int  # Above this, API calls keep scratch data.
     offered_ub: int  # What `ASC_UB_SIZE` and the platform query say.
     l2_bytes: int
+    l2_line_bytes: int  # The most that one request fetches.
+    timing: Timing
     vector_in_order: bool
     cube_flag_pairs: frozenset[frozenset[Pipe]] | None  # None: the vendor lists no restriction.
 
@@ -57,6 +60,8 @@ DAV_3510 = Chip(
     usable_ub=248 * KB,
     offered_ub=248 * KB,
     l2_bytes=128 * KB * KB,
+    l2_line_bytes=128,
+    timing=fitted("dav-3510"),
     vector_in_order=True,
     cube_flag_pairs=None,
 )
@@ -84,6 +89,8 @@ DAV_2201 = Chip(
     usable_ub=184 * KB - 256,
     offered_ub=192 * KB - 256,
     l2_bytes=192 * KB * KB,
+    l2_line_bytes=512,
+    timing=fitted("dav-2201"),
     vector_in_order=False,
     cube_flag_pairs=_pairs("M_MTE1 M_MTE2 M_FIX MTE1_MTE2 MTE1_MTE3 MTE1_FIX MTE2_MTE3 FIX_MTE2 FIX_MTE3"),
 )

@@ -107,7 +107,7 @@ def run(runtime: Runtime, entry: Entry, grid: Grid, arguments: bytes, settings: 
         "arch": launch.chip.arch,
         "blocks": grid.blocks,
         "completed": launch.completed,
-        "estimated_us": costs.microseconds(launch.chip, launch.cycles),
+        "estimated_us": round(costs.microseconds(launch.chip, launch.total_cycles), 6),
         "cores": launch.cores,
         "operations": [operation.to_json() for operation in launch.recorder.operations],
         "buffers": launch.recorder.buffers_json(),

@@ -32,6 +32,7 @@ class Instruction:
     combine: Callable[[Array, Array], Array] | None = None  # An atomic write: combine(old, new).
     in_order: bool = False  # The hardware orders it after its pipe's earlier work.
     arithmetic: int | None = None  # Operations, for the roofline. None: on pipe V, one an element; elsewhere, none.
+    conflicts: float = 0.0  # The part of `cycles` that is lost to bank conflicts.
     tolerated_overlap: str = ""  # If set, a race with its own pipe is only a warning, and this says why.
 
 

@@ -20,7 +20,7 @@ from ascend_sim.machine.execution import Execution, is_empty, issue_deferred
 from ascend_sim.machine.pipes import Flag, PipeState
 from ascend_sim.machine.queues import Queue, QueueBuffers
 from ascend_sim.machine.trace import Operation, pack_row
-from ascend_sim.timing.costs import CYCLES_PER_TICK
+from ascend_sim.timing.traffic import Traffic
 
 if TYPE_CHECKING:
     from ascend_sim.machine.launch import Launch
@@ -39,6 +39,7 @@ class Core:
         self.place = place
         self.address = place * layout.CORE_BYTES
         self.header = header
+        self.tick = launch.chip.timing.tick
         self.pipes = [PipeState(self, pipe) for pipe in Pipe]
         self.scalar = self.pipes[Pipe.S]
         self.own_pipes = [self.pipes[pipe] for pipe in PIPES[unit]]
@@ -54,6 +55,9 @@ class Core:
         self.history = history
         self.finished = False
         self.stall = time  # The scalar unit's time, less what its ticks account for.
+        grid = self.launch.grid
+        per_block = grid.cube if self.unit is Unit.AIC else grid.vector
+        self.traffic = Traffic(self.launch.chip, per_block * self.launch.resident_blocks, per_block * grid.blocks)
         self.state = State()
         self.plans = self._plans[self.state]
         self.flags: dict[Hashable, Flag] = {}
@@ -84,7 +88,7 @@ class Core:
 
     @property
     def now(self) -> float:
-        return self.stall + self.header[layout.TICKS] * CYCLES_PER_TICK
+        return self.stall + self.header[layout.TICKS] * self.tick
 
     def reply(self, value: int) -> None:
         """Make the call that is being issued return `value`."""

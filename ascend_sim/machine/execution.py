@@ -24,7 +24,7 @@ from ascend_sim.machine.layout import GM_SLOTS, TICKS
 from ascend_sim.machine.order import Effect
 from ascend_sim.machine.ports import Bases, GlobalPort, LocalPort
 from ascend_sim.machine.trace import Operation, pack_row
-from ascend_sim.timing.costs import CYCLES_PER_TICK
+from ascend_sim.machine.transfers import Timed, Transfer
 
 if TYPE_CHECKING:
     from ascend_sim.machine.core import Core
@@ -65,9 +65,12 @@ class Execution:
         numbers = {footprint.operand.queue_buffer for footprint in footprints} - {0}
         self.queue_buffers = [core.queue_buffers[number] for number in sorted(numbers)]
         accesses = [port.access for port in ports]
-        self.operation = launch.recorder.declare(
-            Operation("instruction", instruction.pipe, site, "", accesses, instruction.latency, instruction.arithmetic)
-        )
+        facts = (instruction.latency, instruction.arithmetic, instruction.conflicts)
+        operation = Operation("instruction", instruction.pipe, site, "", accesses, *facts)
+        copies = self.global_ports and instruction.pipe not in (Pipe.S, Pipe.V)
+        self.transfer = Transfer(core, self.global_ports[0], operation, instruction.cycles) if copies else None
+        self.operation = -1 if copies else launch.recorder.declare(operation)
+        self.burst = launch.chip.timing.burst
 
         on_vector = instruction.pipe is Pipe.V
         core.has_raw_vector_calls |= on_vector and not self.automatic
@@ -106,20 +109,21 @@ class Execution:
         for finding in self.findings:
             core.repeat(finding)
         header = core.header
-        issued = core.stall + header[TICKS] * CYCLES_PER_TICK
+        issued = core.stall + header[TICKS] * core.tick
         bases = header[self.slots].tolist() if self.slots else ()
+        timed = self.transfer.time(bases) if self.transfer else None
         if self.pipe.backlog:
-            self.pipe.backlog.append(Issued(self, issued, bases))
+            self.pipe.backlog.append(Issued(self, issued, bases, timed))
         else:
-            self.start(issued, bases)
+            self.start(issued, bases, timed)
 
     def start_checked(self, issued: float, bases: Bases) -> None:
         """Start an instruction that was never issued."""
         for finding in self.findings:
             self.core.repeat(finding)
-        self.start(issued, bases)
+        self.start(issued, bases, self.transfer.time(bases) if self.transfer else None)
 
-    def start(self, issued: float, bases: Bases) -> None:
+    def start(self, issued: float, bases: Bases, timed: Timed | None) -> None:
         pipe, core = self.pipe, self.core
         if self.in_order or (self.compiler_barrier and not core.has_raw_vector_calls):
             pipe.known = pipe.known & pipe.keep | pipe.count
@@ -153,12 +157,18 @@ class Execution:
                 port.locate(base)
             port.log.entries.append((port.access, base + port.shift, core.history, clock, stamp))
 
-        start = max(pipe.free, issued)
-        pipe.free = start + self.cycles
-        end = start + self.duration
+        start = max(issued, pipe.free)
+        if timed is None:
+            pipe.free, end, operation = start + self.cycles, start + self.duration, self.operation
+        else:
+            own, shared, latency, operation = timed
+            earliest, used = start - self.burst, pipe.share_used
+            used = pipe.share_used = (max(earliest, used)) + shared
+            pipe.free = max(start + own, used)
+            end = pipe.free + latency
         if end > pipe.finish:
             pipe.finish = end
-        pipe.rows += pack_row(self.operation, pipe.core_index, 0, start, end, base)
+        pipe.rows += pack_row(operation, pipe.core_index, 0, start, end, base)
 
         if self.scheduler.reorders:
             effect = Effect(core.history, clock, stamp, self.automatic, partial(self._apply, bases))
@@ -265,9 +275,10 @@ class Issued:
     execution: Execution
     time: float
     bases: Bases
+    timed: Timed | None
 
     def __call__(self) -> None:
-        self.execution.start(self.time, self.bases)
+        self.execution.start(self.time, self.bases, self.timed)
 
     def conflicts(self, start: int, end: int, *, writing: bool) -> bool:
         """Would the compiler make a scalar access to these bytes wait for it?"""

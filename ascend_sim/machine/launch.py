@@ -1,6 +1,5 @@
 """One launch: starts its blocks on cores, and switches between cores when one has to wait."""
 
-import heapq
 from collections import defaultdict, deque
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -25,6 +24,7 @@ from ascend_sim.machine.memory import Allocation, Memory
 from ascend_sim.machine.order import Order, Scheduler
 from ascend_sim.machine.trace import Recorder
 from ascend_sim.machine.watch import Watch, Watcher
+from ascend_sim.timing import blocks, costs
 
 
 @dataclass(frozen=True)
@@ -64,6 +64,7 @@ class Program(Protocol):
 @dataclass
 class _Block:
     running: int
+    place: int
     end: float = 0.0
     cores: list[Core] = field(default_factory=list)
 
@@ -92,13 +93,17 @@ class Launch:
         resident = chip.cores[Unit.AIC] if grid.cube else chip.cores[Unit.AIV] // grid.vector
         self.resident_blocks = min(grid.blocks, resident)
         self.busy_cores = self.resident_blocks * (grid.cube + grid.vector)
-        self._free_at = [0.0] * self.resident_blocks
+        self._dispatcher = blocks.Dispatcher(chip, self.resident_blocks)
         self._idle: dict[Unit, list[Core]] = {Unit.AIC: [], Unit.AIV: []}
         self._places = iter(range(layout.CORES))
         self._live: dict[greenlet, Core] = {}
         self._suspended: deque[tuple[greenlet, Callable[[], object] | None]] = deque()
         self._temporaries: list[Allocation] = []
         self._main = getcurrent()
+
+    @property
+    def total_cycles(self) -> float:
+        return self.cycles + costs.launch_cycles(self.chip, self.busy_cores)
 
     def run(self) -> None:
         if not any(each.spoilers and not each.defined for each in self.memory.allocations):
@@ -174,7 +179,7 @@ class Launch:
         waiting = deque(self.scheduler.blocks(self.grid.blocks))
         while waiting or self._suspended:
             entry = next((entry for entry in self._suspended if entry[1] and entry[1]()), None)
-            if entry is None and waiting and self._free_at:
+            if entry is None and waiting and self._dispatcher.free:
                 self._start(waiting.popleft())
                 continue
             entry = entry or next((entry for entry in self._suspended if entry[1] is None), None)
@@ -185,10 +190,25 @@ class Launch:
             self._suspended.remove(entry)
             self._current = self._live[entry[0]]
             entry[0].switch()
+        if self.options.order.seed is not None and self.grid.blocks > self.resident_blocks:
+            self._put_blocks_in_order()
+
+    def _put_blocks_in_order(self) -> None:
+        """Move shuffled blocks to the times that they have in every other run."""
+        numbers, starts, ends = (np.array([core[key] for core in self.cores]) for key in ("block", "start", "end"))
+        durations = np.zeros(self.grid.blocks)
+        np.maximum.at(durations, numbers, ends - starts)
+        shifts = (
+            np.array(list(blocks.lay_out(self.chip, self.resident_blocks, durations.tolist())))[numbers, 0] - starts
+        )
+        self.recorder.shift(shifts)
+        for core, shift in zip(self.cores, shifts.tolist(), strict=True):
+            core["start"], core["end"] = core["start"] + shift, core["end"] + shift
+        self.cycles = max(core["end"] for core in self.cores)
 
     def _start(self, number: int) -> None:
-        grid, time = self.grid, heapq.heappop(self._free_at)
-        block = _Block(grid.cube + grid.vector)
+        grid, (time, place) = self.grid, self._dispatcher.start(number)
+        block = _Block(grid.cube + grid.vector, place)
         for unit, count in ((Unit.AIC, grid.cube), (Unit.AIV, grid.vector)):
             for sub_block in range(count):
                 core = self._idle_core(unit)
@@ -214,7 +234,7 @@ class Launch:
         block.running, block.end = block.running - 1, max(block.end, end)
         if not block.running:
             self._progress[0] += 1
-            heapq.heappush(self._free_at, block.end)
+            self._dispatcher.end(block.end, block.place)
             for each in block.cores:  # No sooner: a core's partners can write to its memory.
                 self._idle[each.unit].append(each)
         del self._live[getcurrent()]

@@ -50,7 +50,7 @@ class Wait:
 class PipeState:
     __slots__ = (
         *("backlog", "core", "core_index", "count", "finish", "free", "keep", "known"),
-        *("lane", "name", "resuming", "rows", "step"),
+        *("lane", "name", "resuming", "rows", "share_used", "step"),
     )
 
     def __init__(self, core: "Core", name: Pipe) -> None:
@@ -69,6 +69,7 @@ class PipeState:
         self.known: Clock = 0  # Complete before this pipe's next instruction starts.
         self.count: Clock = 0  # Instructions started, in this pipe's lane.
         self.free = time  # When it can start the next one.
+        self.share_used = time  # Up to when it has used its share of the way to GM.
         self.finish = time  # When all that it has started is complete.
 
     @property

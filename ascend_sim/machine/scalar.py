@@ -22,7 +22,6 @@ from ascend_sim.machine.execution import Execution, Issued
 from ascend_sim.machine.order import Effect
 from ascend_sim.machine.trace import Operation
 from ascend_sim.numbers.types import UINT8
-from ascend_sim.timing.costs import CYCLES_PER_TICK
 
 FEW_RUNS = 16
 WORD_BYTES = 8
@@ -85,7 +84,7 @@ def _perform_one(core: Core, run: ScalarRun) -> None:
         if len(core.scalar_plans) > MOST_PLANS:
             core.scalar_plans.clear()
         core.scalar_plans[key] = _execution(core, run, np.array([0]), np.array([size]))
-    core.scalar_plans[key].start_checked(core.stall + run.tick * CYCLES_PER_TICK, (run.start,))
+    core.scalar_plans[key].start_checked(core.stall + run.tick * core.tick, (run.start,))
 
 
 def _perform_many(core: Core, runs: Sequence[ScalarRun]) -> None:
@@ -98,7 +97,7 @@ def _perform_many(core: Core, runs: Sequence[ScalarRun]) -> None:
     for group in groups.values():
         lowest = min(group, key=lambda run: run.start)
         starts, ends = np.array([run[2:4] for run in group]).T - lowest.start
-        issued = core.stall + group[0].tick * CYCLES_PER_TICK
+        issued = core.stall + group[0].tick * core.tick
         _execution(core, lowest, starts, ends).start_checked(issued, (lowest.start,))
 
 

@@ -37,6 +37,7 @@ class Operation:
     accesses: Sequence[Access] = ()
     latency: float = 0.0  # The last part of a row, during which the pipe can already start other work.
     arithmetic: int | None = None
+    conflicts: float = 0.0  # Cycles of each row that are lost to bank conflicts.
 
     def to_json(self) -> dict[str, Any]:
         origin = self.site.origin
@@ -49,6 +50,7 @@ class Operation:
             "detail": self.detail,
             "latency": self.latency,
             "arithmetic": self.arithmetic,
+            "conflicts": self.conflicts,
             "operands": [_operand_json(access) for access in self.accesses],
         }
 
@@ -117,6 +119,11 @@ class Recorder:
         if len(self.rows) > limits.TRACE_ROWS * ROW.itemsize:
             del self.rows[limits.TRACE_ROWS * ROW.itemsize :]
             self.truncated = True
+
+    def shift(self, by_core: Array) -> None:
+        rows = np.frombuffer(self.rows, ROW)
+        for column in ("start", "end"):
+            rows[column] += by_core[rows["core"]]
 
     def finish(self) -> Array:
         self.trim()

@@ -1,9 +1,14 @@
 """What a vector instruction on UB costs."""
 
+from collections.abc import Sequence
 from enum import Enum, auto
 
 from ascend_sim.chips import Chip
-from ascend_sim.timing.costs import Cost, vector
+from ascend_sim.chips.catalogue import DAV_3510
+from ascend_sim.chips.parts import BLOCK_BYTES
+from ascend_sim.instructions import Footprint
+from ascend_sim.timing import banks
+from ascend_sim.timing.costs import Cost
 
 
 class Work(Enum):
@@ -25,7 +30,14 @@ _ELEMENTS_PER_CYCLE = {
 _CYCLES_PER_REPEAT = {"dav-2201": {Work.REDUCE_REPEATS: 7}, "dav-3510": {}}
 
 
-def on_ub(chip: Chip, work: Work, repeats: int, lanes: int) -> Cost:
-    """`repeats` of `lanes` elements each. A masked-off lane takes its time all the same."""
+def on_ub(
+    chip: Chip, work: Work, repeats: int, lanes: int, reads: Sequence[Footprint], writes: Sequence[Footprint]
+) -> tuple[Cost, float]:
+    """`repeats` of `lanes` elements, masked off or not. Also returns the cycles that are lost to bank conflicts."""
     rate = _ELEMENTS_PER_CYCLE[chip.arch].get(work)
-    return vector(repeats, max(lanes / rate, 1) if rate else _CYCLES_PER_REPEAT[chip.arch].get(work, 1))
+    each = max(lanes / rate, 1) if rate else _CYCLES_PER_REPEAT[chip.arch].get(work, 1)
+    if chip is DAV_3510:  # It goes through registers, by two loads or a load and a store a cycle.
+        whole = {(side.operand.address, side.strides) for side in reads if side.byte_count > repeats * BLOCK_BYTES}
+        each = max(each, (len(whole) + len(writes)) / 2)
+    lost = repeats * max(banks.passes(chip, reads, writes) - each, 0)
+    return Cost(repeats * each + lost, chip.timing.vector_latency), lost

@@ -10,9 +10,10 @@ import numpy as np
 
 from ascend_sim.chips import Chip
 from ascend_sim.instructions import Array
-from ascend_sim.timing.costs import GM_BYTES_PER_CYCLE, GM_LATENCY
+from ascend_sim.timing.costs import GM_LATENCY
 
 SCHEDULERS = 4
+GM_BYTES_PER_CYCLE = 64.0
 LINE_BYTES = 128
 INSTRUCTIONS_PER_STEP = 8.0  # A step is a basic block.
 CYCLES_PER_DEPENDENT_INSTRUCTION = 2.0

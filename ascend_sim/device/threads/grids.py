@@ -1,6 +1,5 @@
 """A launch of a SIMT kernel. Each core runs one block after another natively, without coming back to Python."""
 
-import heapq
 import math
 from collections import deque
 
@@ -18,6 +17,7 @@ from ascend_sim.machine.calls import Call
 from ascend_sim.machine.core import Core
 from ascend_sim.machine.launch import Launch
 from ascend_sim.machine.trace import Operation, pack_row
+from ascend_sim.timing.blocks import lay_out
 
 SAMPLED_BLOCKS = 4
 INTERLEAVED_BLOCKS = 4  # In another order than the default. More start only while all of these wait.
@@ -80,11 +80,8 @@ class ThreadLaunch(Launch):
         cycles = driver.cycles(np.sort(queue.rows, order="number"), driver.profile())
         detail = f"{math.prod(driver.names.block)} threads"
         operation = self.recorder.declare(Operation("instruction", Pipe.V, self.program.site, detail))
-        free = [(0.0, core) for core in range(self.resident_blocks)]
-        for number, duration in enumerate(cycles.tolist()):
-            start, core = free[0]
-            heapq.heapreplace(free, (end := start + duration, core))
+        for number, (start, end, core) in enumerate(lay_out(self.chip, self.resident_blocks, cycles.tolist())):
+            self.cycles = max(self.cycles, end)
             span = {"block": number, "start": start, "end": end}
             self.cores.append({"label": f"core {core}", "unit": Unit.AIV, "threads": True, **span})
             self.recorder.rows += pack_row(operation, number, 0, start, end, 0)
-        self.cycles = max(free)[0]

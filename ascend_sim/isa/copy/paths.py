@@ -16,7 +16,7 @@ from ascend_sim.instructions import Array, Footprint, Instruction, Operand
 from ascend_sim.instructions.footprints import first_overlap
 from ascend_sim.isa.copy import atomics
 from ascend_sim.machine.calls import Call, Declaration, Steps, declares
-from ascend_sim.timing import costs
+from ascend_sim.timing import costs, traffic
 
 Route = tuple[Space, Space]  # From, to.
 
@@ -81,9 +81,9 @@ def move(
         _check_overlap(call, dst, src)
     in_gm = next((side for side in (dst, src) if side.operand.space is Space.GM), None)
     if in_gm:
-        cost = costs.gm_copy(call.chip, in_gm, call.launch.busy_cores)
+        cost = traffic.alone(call.chip, in_gm)
     else:
-        cost = costs.local_copy(dst.byte_count, path.bytes_per_cycle)
+        cost = costs.local_copy(call.chip, dst.byte_count, path.bytes_per_cycle)
     combine = atomics.combiner(call, dst.operand) if in_gm is dst else None
     return Instruction(
         path.pipe, [src], [dst], compute, *cost, spread or compute, makes_junk=spread is not None, combine=combine,

@@ -16,7 +16,7 @@ from ascend_sim.isa.copy.paths import copies, move
 from ascend_sim.isa.copy.pointers import FIRST_UNCACHED_MODE
 from ascend_sim.isa.copy.tensors import bits_of
 from ascend_sim.machine.calls import Call, Steps, declares
-from ascend_sim.timing import costs
+from ascend_sim.timing import traffic
 
 MOST_SLICE_AXES = 8
 MOST_NDDMA_AXES = 5
@@ -142,5 +142,5 @@ def fill_gm(call: Call, dst: Operand, count: int, value: Any) -> Steps:
     call.require_range("size", count, 0, (1 << 40) - 1)
     target = Footprint.linear(call.place(dst, Space.GM), count)
     filler: Array = np.frombuffer(bits_of(value, dst.type.size), dst.type.storage)
-    cost = costs.gm_copy(call.chip, target, call.launch.busy_cores)
+    cost = traffic.alone(call.chip, target)
     return Instruction(Pipe.MTE3, [], [target], lambda: filler, *cost, combine=atomics.combiner(call, dst))

@@ -13,7 +13,7 @@ from ascend_sim.isa.copy import paths
 from ascend_sim.isa.copy.paths import PATHS, Path
 from ascend_sim.machine.calls import DECLARATIONS, Call, Steps, declares
 from ascend_sim.numbers.types import NumberType
-from ascend_sim.timing import costs, cube
+from ascend_sim.timing import costs, cube, traffic
 
 OLD, NEW = "dav-2201", "dav-3510"
 Arrange = Callable[[Array], Array]
@@ -95,7 +95,7 @@ def in_layout(operand: Operand, layout: Layout, *, align: int | None = None) -> 
 
 def transfer_cost(call: Call, dst: Footprint, src: Footprint, *, by_squares: bool = False) -> costs.Cost:
     if in_gm := next((side for side in (dst, src) if side.operand.space is Space.GM), None):
-        return costs.gm_copy(call.chip, in_gm, call.launch.busy_cores)
+        return traffic.alone(call.chip, in_gm)
     return cube.move(call.chip, dst.operand.space, dst.byte_count, by_squares=by_squares)
 
 

@@ -68,10 +68,10 @@ def instruction(
 ) -> Instruction:
     """`work` is its kind, repeats and lanes. Without a `spread` it is a pure move. `sources` may hold an immediate."""
     immediate = next((each for each in sources if isinstance(each, Immediate)), None)
-    cycles, latency = on_ub(call.chip, *work)
+    (cycles, latency), conflicts = on_ub(call.chip, *work, reads, writes)
     return Instruction(
         Pipe.V, reads, writes, compute, cycles, latency, spread or compute, steering=steering, immediate=immediate,
-        arithmetic=None if spread else 0,
+        arithmetic=None if spread else 0, conflicts=conflicts,
     )  # fmt: skip
 
 

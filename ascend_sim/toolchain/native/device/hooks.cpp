@@ -13,6 +13,7 @@ namespace {
 constexpr int FRAMES = 4;
 constexpr int MOST_RUNS = 16384;
 constexpr int RECENT = 256;
+constexpr int64_t TICKS_PER_ACCESS = 16, TICKS_PER_MISS = 512, CACHE_LINE_BYTES = 64;  // Inferred, but for the line.
 
 // Neighbouring bytes that one line has read or written. `device/native.py` reads these.
 struct Run {
@@ -54,11 +55,19 @@ void log(const Run& access) {
   runs[run_count++] = access;
 }
 
+int64_t ticks_to_reach(int64_t address) {
+  if (address < GM_START) return TICKS_PER_ACCESS;
+  int32_t line = address / CACHE_LINE_BYTES;
+  bool hit = std::exchange(core->cached_lines[line % std::size(core->cached_lines)], line) == line;
+  return hit ? TICKS_PER_ACCESS : TICKS_PER_MISS;
+}
+
 __attribute__((noinline)) void touch_device(int64_t start, int64_t size, int kind, void* frame) {
   if (building) return;
   if (size < 0 || size > GM_END - start) fault("fault.address", BASE + GM_END);
   if (core && touch_in_vector_function(start, size, kind & WRITE, frame)) return;
-  Run access{{}, kind, start, start + size, ++ticks};
+  Run access{{}, kind, start, start + size, ticks};
+  ticks += ticks_to_reach(start);
   int depth = walk(frame, access.stack, FRAMES);
   if (core->header[CAREFUL]) {
     flush_accesses();

@@ -34,6 +34,7 @@ int gm_slot(const volatile void* pointer) { return slot(reinterpret_cast<intptr_
 
 __attribute__((noinline)) void take_turns(void* frame) {
   uintptr_t stack[DEEPEST_STACK];
+  core->last_turn = ticks;
   flush_accesses();
   begin_at("core.take_turns", stack, walk(frame, stack, DEEPEST_STACK));
   ascend_sim_send();
@@ -57,13 +58,13 @@ using namespace runtime;
 ASCEND_SIM_EXPORT void __sanitizer_cov_trace_pc() {
   if (thread) {
     if (++ticks >= thread_alarm) thread_step(__builtin_frame_address(0));
-  } else if (++ticks % TICKS_PER_TURN == 0 && core && !building) {
+  } else if (++ticks, core && ticks - core->last_turn >= TICKS_PER_TURN && !building) {
     take_turns(__builtin_frame_address(0));
   }
 }
 
 ASCEND_SIM_EXPORT void ascend_sim_begin(const char* name) {
-  if (ticks % TICKS_PER_TURN + TICKS_PER_CALL >= TICKS_PER_TURN) take_turns(__builtin_frame_address(0));
+  if (core && !thread && ticks - core->last_turn >= TICKS_PER_TURN) take_turns(__builtin_frame_address(0));
   flush_accesses();
   ticks += TICKS_PER_CALL;
   uintptr_t stack[DEEPEST_STACK];

@@ -20,6 +20,8 @@ struct Core {
   void (*kernel)(const char*);
   const char* arguments;
   int64_t place;
+  int64_t last_turn;           // The tick at which it last let other cores run.
+  int32_t cached_lines[512];  // The tags of its scalar data cache, which only the time model asks.
 };
 
 struct Range {
