@@ -198,9 +198,8 @@ class Launch:
         numbers, starts, ends = (np.array([core[key] for core in self.cores]) for key in ("block", "start", "end"))
         durations = np.zeros(self.grid.blocks)
         np.maximum.at(durations, numbers, ends - starts)
-        shifts = (
-            np.array(list(blocks.lay_out(self.chip, self.resident_blocks, durations.tolist())))[numbers, 0] - starts
-        )
+        in_order = np.array(list(blocks.lay_out(self.chip, self.resident_blocks, durations.tolist())))
+        shifts = in_order[numbers, 0] - starts
         self.recorder.shift(shifts)
         for core, shift in zip(self.cores, shifts.tolist(), strict=True):
             core["start"], core["end"] = core["start"] + shift, core["end"] + shift
