@@ -19,16 +19,16 @@ class Transfer:
         self._operation = operation
         self._writes, self._bypasses = port.access.writes, port.footprint.operand.bypasses_l2
         self._cycles = cycles  # As declared: it may have more pieces than this port's.
+        self._array = port.allocation
         self._demands: dict[int, traffic.Demand] = {}  # By its place in a line.
         self._outcomes: dict[bool, tuple[float, int]] = {}
 
     def time(self, bases: Bases) -> Timed:
         """Call it at issue, since only program order is the same in every run."""
-        port = self.port
-        base = bases[port.slot]
-        if not port.lowest <= base <= port.highest:
-            port.locate(base)
-        address, array = base + port.shift, port.allocation
+        port, array = self.port, self._array
+        address = bases[port.slot] + port.shift
+        if not array.start <= address < array.end:
+            array = self._array = self.core.launch.memory.nearest(address) or array  # The port reports a wild one.
         phase = address % self.chip.l2_line_bytes
         asked = self._demands.get(phase) or self._demand(phase)
         own, shared, missed = self.core.traffic.charge(

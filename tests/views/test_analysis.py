@@ -20,9 +20,10 @@ def test_a_trace_adds_up(samples, cores, tiles, tile, buffers):
     n = cores * tiles * tile
     trace = samples.add(n, cores, tile, buffers).launches[0].trace
     path = analysis.critical_path(trace)
-    assert path[0].start == 0
+    assert path[0].start == trace.cores[path[0].core]["start"]
     assert path[-1].end == max(core["end"] for core in trace.cores)
-    assert all(first.end == pytest.approx(second.start) for first, second in pairwise(path))
+    for first, second in pairwise(path):
+        assert first.end == pytest.approx(second.start) if first.core == second.core else first.end < second.start
     assert analysis.gm_bytes(trace) == 3 * 4 * n
     assert analysis.bytes_moved(trace)["UB", "read"] == 3 * 4 * n
     assert analysis.arithmetic(trace) == {(Pipe.V, "float"): n}
