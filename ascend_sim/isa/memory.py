@@ -181,10 +181,15 @@ def get_user_tag(call: Call, tensor: Operand) -> Steps:
     return lambda core: core.reply(core.scratch.get(("tag", tensor.space, tensor.buffer), 0))
 
 
+def spare(call: Call, space: Space) -> tuple[int, int]:
+    """The start and end of what lies above the kernel's buffers."""
+    end = call.chip.usable_ub if space is Space.UB else call.chip.capacity[space]
+    start = round_up(max((each.end for each in call.state.buffers if each.space is space), default=0), BLOCK_BYTES)
+    return start, max(start, end)
+
+
 @declares("memory.rest")
 def remaining_memory(call: Call, position: str) -> Steps:
     """`PopStackBuffer` sets nothing aside, so two calls give the same bytes."""
     space = space_at(call, position)
-    end = call.chip.usable_ub if space is Space.UB else call.chip.capacity[space]
-    start = round_up(max((each.end for each in call.state.buffers if each.space is space), default=0), BLOCK_BYTES)
-    return call.reply(ticket(Buffer(space, start, max(start, end), call.site, "tensor")))
+    return call.reply(ticket(Buffer(space, *spare(call, space), call.site, "tensor")))

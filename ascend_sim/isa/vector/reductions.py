@@ -24,7 +24,7 @@ def _unsigned(number_type: NumberType) -> NumberType:
     return TYPES[f"uint{number_type.bits}_t"]
 
 
-def _adder(call: Call, number_type: NumberType) -> Formula:
+def adder(call: Call, number_type: NumberType) -> Formula:
     """Halves use NumPy's own addition, which is quicker on the short rows of a tree."""
     if not arithmetic_saturates(call, number_type):
         return formulas.add
@@ -105,7 +105,7 @@ def reduce_groups(call: Call, dst: Operand, src: Operand, given: Given, kind: st
     mask = reached if (is_2201(call) or extent.counted) and not reached.all() else None
     strides = (_repeat_stride(call, stride) * shape[1] * size, size)
     out = Footprint(dst, shape, strides, mask=mask, align=min(shape[1] * size, BLOCK_BYTES))
-    add = _adder(call, src.type)
+    add = adder(call, src.type)
     extreme = None if kind == "SUM" else _extreme(call, kind, extent, src.type, width)
 
     def compute(values: Array) -> Array:
@@ -140,7 +140,7 @@ def _each_repeat(
         )
 
     if kind == "SUM":
-        add, storage = _adder(call, dst.type), dst.type.storage
+        add, storage = adder(call, dst.type), dst.type.storage
 
         def sums(values: Array) -> Array:
             return tree_sum(add, extent.table(values, 0).astype(storage, copy=False), extent.lanes)[:, None]
@@ -173,7 +173,7 @@ def reduce_sum(call: Call, dst: Operand, src: Operand, scratch: Operand, given: 
     extent = extent_of(call, given, [src], most_repeats=MOST_ELEMENTS)
     if extent.is_empty:
         return None
-    add, lanes, repeats = _adder(call, src.type), extent.lanes, extent.repeats
+    add, lanes, repeats = adder(call, src.type), extent.lanes, extent.repeats
     writes = [Footprint.linear(dst, 1, align=dst.type.size)]
     has_scratch = is_2201(call) and has_repeats(given)
     if not has_repeats(given):

@@ -51,6 +51,8 @@
 
 #include "high_level/matmul.h"
 
+#include "high_level/vector.h"
+
 #include "c_api/system.h"
 
 #include "c_api/copy.h"
