@@ -41,7 +41,7 @@ def sequence(chip: Chip, passes: Sequence[Pass], rounds: int) -> Cost:
 
     On dav-2201 each instruction waits for the one before. On dav-3510 they form one vector function.
     """
-    costs = [on_ub(chip, work, repeats, LANES) for work, repeats in passes]
+    costs = [on_ub(chip, work, repeats, LANES, (), ())[0] for work, repeats in passes]
     latency = max(cost.latency for cost in costs)
     waits = rounds * (1 if chip.vector_in_order else len(costs)) - 1
     return Cost(sum(cost.cycles for cost in costs) + waits * latency, latency)
