@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from ascend_sim.views import View
 
 REPORT_FORMAT = 1
+MOST_RACES_TRIED = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,7 +109,18 @@ class Run:
         late = tuple(tuple(finding.late) for finding in self.findings if finding.late)
         if not late or not self.replay:
             raise ValueError("this run has no race")
-        return self.replay(Order(late=late))
+        first = self.replay(Order(late=late))
+        if not self.arrays or self._differs_from(first):
+            return first
+        # Delays can cancel out, or end at once because other work depends on them. So try one race at a time,
+        # and last those of a line with itself.
+        races = [finding for finding in self.findings if finding.late]
+        races.sort(key=lambda race: len({location.line for location in race.locations}) == 1)
+        tries = (self.replay(Order(late=(tuple(race.late),), patient=True)) for race in races[:MOST_RACES_TRIED])
+        return next(filter(self._differs_from, tries), first)
+
+    def _differs_from(self, other: "Run") -> bool:
+        return any(array.tobytes() != other[name].tobytes() for name, array in self.arrays.items())
 
     def check(self) -> "Run":
         """Raise if anything went wrong."""

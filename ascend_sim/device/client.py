@@ -53,7 +53,15 @@ class Device:
     def configure(self, order: Order, timeout: float, *, values: bool = True, watch: Watch | None = None) -> None:
         # The worker keeps the limit itself, in CPU time. This one is for a worker that is stuck.
         self._channel.settimeout(4 * timeout + 30)
-        self.ask("configure", seed=order.seed, late=order.late, timeout=timeout, values=values, watch=watch)
+        self.ask(
+            "configure",
+            seed=order.seed,
+            late=order.late,
+            patient=order.patient,
+            timeout=timeout,
+            values=values,
+            watch=watch,
+        )
 
     def ask(self, request: str, payload: bytes = b"", **arguments: Any) -> tuple[Any, bytes]:
         try:

@@ -51,9 +51,10 @@ class Service:
         timeout: float,
         values: bool,
         watch: list[Any] | None = None,
+        patient: bool = False,
     ) -> Reply:
         self.session.settings = launches.Settings(
-            Order(seed, tuple(map(tuple, late))), timeout, values, Watch(*watch) if watch else None
+            Order(seed, tuple(map(tuple, late)), patient), timeout, values, Watch(*watch) if watch else None
         )
         return None, b""
 

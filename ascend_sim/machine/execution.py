@@ -174,7 +174,8 @@ class Execution:
             effect = Effect(core.history, clock, stamp, self.automatic, partial(self._apply, bases))
             if watcher := core.launch.watcher:
                 effect.apply = watcher.around(self, bases, end, effect.apply)
-            self.scheduler.retire(effect, hold=pipe is not core.scalar and self.scheduler.holds(self.site))
+            hold = pipe is not core.scalar and (self.scheduler.holds(self.site) or self.scheduler.keeps_waiting(effect))
+            self.scheduler.retire(effect, hold=hold)
         else:
             self._apply(bases)
 

@@ -20,6 +20,7 @@ class Order:
 
     seed: int | None = None  # Shuffle the blocks, and hold back effects at random.
     late: tuple[tuple[int, ...], ...] = ()  # Hold back the effects of these call stacks as long as is legal.
+    patient: bool = False  # What is ordered after a held effect waits with it, rather than forcing it.
 
 
 @dataclass(eq=False)
@@ -43,6 +44,9 @@ class Scheduler:
 
     def holds(self, site: Site) -> bool:
         return site.stack in self.order.late or (self.order.seed is not None and self._random.random() < 0.5)
+
+    def keeps_waiting(self, effect: Effect) -> bool:
+        return self.order.patient and any(effect.core.sees(effect.clock, held.core, held.stamp) for held in self.held)
 
     def retire(self, effect: Effect, *, hold: bool) -> None:
         self.held.append(effect)

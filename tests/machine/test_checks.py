@@ -22,6 +22,16 @@ KERNEL(no_return_flag) { PARTS
         PipeBarrier<PIPE_MTE2>();
     }
 END }
+KERNEL(forward_flags_only) { PARTS
+    for (int at = 0; at < 256; at += 64) {
+        DataCopy(a, x[at], 64);
+        Sync<HardEvent::MTE2_V>();
+        Adds(b, a, 0.0f, 64);
+        Sync<HardEvent::V_MTE3>();
+        DataCopy(z[at], b, 64);
+        Sync<HardEvent::MTE3_V>();
+    }
+END }
 KERNEL(same_pipe) { PARTS
     DataCopy(a, x, 64);  // first
     DataCopy(a, x[64], 64);  // second
@@ -173,6 +183,12 @@ def test_a_race_names_both_lines_and_can_bite(build, marked, arch, name, blocks,
     assert (race.kind, marked(race)) == ("race", lines)
     assert advice in race.help
     assert not np.array_equal(result.let_race_bite()["zp"], result["zp"])
+
+
+def test_a_late_read_bites_although_a_copy_depends_on_it(build, arch):
+    result = run(build, "forward_flags_only", arch=arch)
+    assert np.array_equal(result["zp"], X)
+    assert np.array_equal(result.let_race_bite()["zp"], np.tile(X[192:], 4))
 
 
 @pytest.mark.parametrize(
