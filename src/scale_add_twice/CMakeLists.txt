@@ -1,0 +1,8 @@
+cmake_minimum_required(VERSION 3.16)
+
+set(CMAKE_ASC_ARCHITECTURES "dav-3510" CACHE STRING "The chip to build for")
+find_package(ASC REQUIRED)
+project(scale_add_twice LANGUAGES ASC CXX)
+
+add_executable(scale_add_twice scale_add_twice.asc)
+target_compile_options(scale_add_twice PRIVATE $<$<COMPILE_LANGUAGE:ASC>:--npu-arch=${CMAKE_ASC_ARCHITECTURES}>)
