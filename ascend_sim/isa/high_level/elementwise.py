@@ -77,7 +77,7 @@ _FUNCTIONS = {
     "Round": Function(np.rint, in_place=True),
     "Rint": Function(np.rint, _NEW_FLOATS),
     "Frac": Function(lambda x: x - np.trunc(x)),
-    "Sign": Function(np.sign, Types(FLOATS, "int64_t")),
+    "Sign": Function(lambda x: np.where(np.isnan(x), 0, np.sign(x)), Types(FLOATS, "int64_t")),
     "BitwiseNot": Function(np.invert, Types(new=INTEGERS)),
     "Sigmoid": Function(lambda x: 1 / (1 + exp(-x))),
     "Silu": Function(lambda x: swish(x, 1)),

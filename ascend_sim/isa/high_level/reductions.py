@@ -91,8 +91,8 @@ def running_sum(
 
     def recipe(x: Array) -> tuple[Array, Array]:
         sums = np.add.accumulate(x, axis=-1 if config.isLastAxis else 0)
-        return sums, sums[-1]
+        return sums, sums[:, -1] if config.isLastAxis else sums[-1]
 
     out, x = (dense(each, shape.outter, shape.inner) for each in (dst, src))
-    outs = [out, dense(last, shape.inner)] if config.outputLastRow else [out]
+    outs = [out, dense(last, shape.outter if config.isLastAxis else shape.inner)] if config.outputLastRow else [out]
     return cook(call, recipe, outs, [x], tmp, in_place=True)

@@ -22,7 +22,8 @@ def lgamma(x):
 
 OF_ONE = {
     **{f"A{name}": getattr(np, f"arc{name}") for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh")},
-    **{name.title(): getattr(np, name) for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh", "sign")},
+    **{name.title(): getattr(np, name) for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh")},
+    "Sign": lambda x: 1.0 * (x > 0) - (x < 0),
     **{name.title(): getattr(np, name) for name in ("log", "log2", "log10", "ceil", "floor", "trunc", "round")},
     "Erf": np.vectorize(math.erf),
     "Erfc": np.vectorize(math.erfc),
@@ -96,7 +97,7 @@ def test_digamma_the_parabola_and_axpy(run, normal):
     result = run("others", {1: x, 2: y, 4: z, 5: y.astype(np.float16)}, 6)
     slopes = [(math.lgamma(each + 1e-6) - math.lgamma(each - 1e-6)) / 2e-6 for each in x.tolist()]
     assert_allclose(result(0, 6), slopes, rtol=1e-5)
-    assert_allclose(result(3, 6), gelu(y), atol=0.02)
+    assert_allclose(result(3, 6), [0, -0.1411, 0, 0.916, 0.0486, 6], atol=5e-4)  # As the vendor documents.
     assert_allclose(result(4, 6), z + 3 * y.astype(np.float16).astype(float), rtol=1e-6)
 
 

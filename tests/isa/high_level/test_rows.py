@@ -203,4 +203,5 @@ def test_running_sums(run, normal):
     result = run("running", {1: x}, 5, 24)
     close(result(0, (5, 24)), x.cumsum(1, float))
     close(result(3, (5, 24)), x.cumsum(0, float))
+    close(result(2, 5), x.sum(1, float))
     close(result(4, 24), x.sum(0, float))
