@@ -162,3 +162,12 @@ def test_scalar_atomics(build, kernels):
     assert [each.tolist() for each in arrays[:3]] == [[5, 4, 9, 1, 2, 8, 2, 2, 31], [2.5], [-4]]
     assert sorted(arrays[3][::16]) == list(range(5))
     assert build(SOURCE, "dav-2201").atomics[5](*arrays, check=False).errors[0].kind == "unsupported-on-arch"
+
+
+def test_two_arrays_at_the_same_place_in_the_cache_do_not_evict_each_other(build):
+    kernel = build("""
+    __global__ __vector__ void move(__gm__ int32_t* z, int gap) {
+      for (int i = 0; i < 512; ++i) z[gap + i] = z[i];
+    }""").move
+    clashing, apart = (kernel[1](np.zeros(16384, np.int32), gap).estimated_us for gap in (8192, 8192 + 512))
+    assert clashing == pytest.approx(apart)

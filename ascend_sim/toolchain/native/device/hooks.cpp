@@ -58,8 +58,12 @@ void log(const Run& access) {
 int64_t ticks_to_reach(int64_t address) {
   if (address < GM_START) return TICKS_PER_ACCESS;
   int32_t line = address / CACHE_LINE_BYTES;
-  bool hit = std::exchange(core->cached_lines[line % std::size(core->cached_lines)], line) == line;
-  return hit ? TICKS_PER_ACCESS : TICKS_PER_MISS;
+  int32_t moved = line;
+  for (int32_t& way : core->cached_lines[line % std::size(core->cached_lines)]) {  // The latest used comes first.
+    moved = std::exchange(way, moved);
+    if (moved == line) return TICKS_PER_ACCESS;
+  }
+  return TICKS_PER_MISS;
 }
 
 __attribute__((noinline)) void touch_device(int64_t start, int64_t size, int kind, void* frame) {

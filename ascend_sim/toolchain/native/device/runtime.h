@@ -21,7 +21,7 @@ struct Core {
   const char* arguments;
   int64_t place;
   int64_t last_turn;           // The tick at which it last let other cores run.
-  int32_t cached_lines[512];  // The tags of its scalar data cache, which only the time model asks.
+  int32_t cached_lines[128][4];  // The tags of its scalar data cache, for the time model. The four ways are inferred.
 };
 
 struct Range {
