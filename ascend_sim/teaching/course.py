@@ -73,12 +73,12 @@ def copy_course(destination: Path | str, source: Path | None = None) -> CourseCo
 
 
 def open_lab(destination: Path | str, extra_args: Sequence[str] = (), source: Path | None = None) -> NoReturn:
-    """Copy the course, then replace this process with JupyterLab, showing the first lesson."""
+    """Copy the course, then replace this process with JupyterLab, showing the start page."""
     source = source or find_course()
     copy = copy_course(destination, source)
     print(copy, flush=True)
-    first_lesson = next((name for name in course_files(source) if name.endswith(".ipynb")), "")
-    command = [sys.executable, "-P", "-m", "jupyterlab", f"--LabApp.default_url=/lab/tree/{quote(first_lesson)}"]
+    start_page = next((name for name in course_files(source) if name.endswith(".ipynb")), "")
+    command = [sys.executable, "-P", "-m", "jupyterlab", f"--LabApp.default_url=/lab/tree/{quote(start_page)}"]
     if not any(argument.startswith(("--notebook-dir", "--ServerApp.root_dir")) for argument in extra_args):
         command.append(f"--ServerApp.root_dir={copy.destination}")
     if os.geteuid() == 0:  # the only user of many containers and WSL installations

@@ -6,11 +6,12 @@ from html import escape
 from pathlib import Path
 from typing import Any
 
-from IPython.display import display
+from IPython.display import Markdown, display
 from markdown_it import MarkdownIt
 
 from ascend_sim.runs import Run
-from ascend_sim.teaching import answers, progress
+from ascend_sim.teaching import answers, contents, progress
+from ascend_sim.teaching.course import find_course
 from ascend_sim.teaching.exercises import Exercise, Grade, Quiz, catalogue, grade
 from ascend_sim.teaching.exercises.declaration import tidy
 from ascend_sim.views import questions
@@ -86,3 +87,11 @@ def quiz(name: str) -> None:
 
     shown = [Counted(question.text, question.options) for question in asked]
     display(*shown)
+
+
+def show_progress() -> None:
+    """For the start page. With no scores it reads the same whatever lessons exist, so its stored output keeps."""
+    report = "*No scores yet. Run this cell again when you have tried an exercise or a quiz.*"
+    if scores := progress.read():
+        report = contents.progress_report(contents.read_entries(find_course()), scores)
+    display(Markdown(report))

@@ -34,7 +34,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     else:
         faults += [f"{name}: no source in lessons/ builds this notebook" for name in pipeline.orphans(root)]
 
-    for lesson in sorted(lessons, key=lambda lesson: lesson != lesson.english):  # translations reuse the English run
+    # The start page lists the other notebooks, and translations reuse the English run.
+    for lesson in sorted(lessons, key=lambda lesson: (lesson.is_start_page, lesson != lesson.english)):
         try:
             found = pipeline.check(lesson) if options.check else pipeline.build(lesson)
         except LessonError as error:

@@ -1,9 +1,10 @@
-"""The `@@include` directive, which inlines code from `src/`, and the `@@delete` and `@@replace` that break it."""
+"""`@@include` inlines code from `src/`, `@@delete` and `@@replace` break it, `@@contents` is the map."""
 
 import re
 import textwrap
 from pathlib import Path
 
+from ascend_sim.teaching.contents import course_map, read_entries
 from ascend_sim.teaching.lessons import LessonError
 
 _DIRECTIVE = re.compile(r"\s*@@(?P<verb>[a-z]+)(?:\[(?P<nth>[1-9]\d*)\])?\s+(?P<argument>\S.*?)\s*")
@@ -14,6 +15,8 @@ _MARKER = re.compile(r"\s*(?://|#)\s*(?P<end>end)?region:\s*(?P<name>[\w-]+)\s*"
 
 def expand_includes(text: str, root: Path) -> str:
     """Replace each `@@include`, and the edits under it, with the code that it names."""
+    if text.strip() == "@@contents":
+        return course_map(read_entries(root))
 
     def inline(match: re.Match[str]) -> str:
         indent, reference, edits = match.groups()

@@ -9,10 +9,10 @@ from typing import Any
 import pytest
 from nbval.plugin import IPyNbCell
 
+from ascend_sim.teaching.contents import is_translation
 from ascend_sim.teaching.lessons.execution import CELL_TIMEOUT_SECONDS, lesson_environment, scratch_course
 from ascend_sim.teaching.lessons.outputs import scrub, stable_outputs
 from ascend_sim.teaching.lessons.quotes import read_values, request_values
-from ascend_sim.teaching.lessons.source import is_translation
 
 _PREPARED = pytest.StashKey[bool]()
 

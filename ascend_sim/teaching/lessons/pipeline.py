@@ -17,7 +17,7 @@ from ascend_sim.teaching.lessons.translations import translate
 
 
 def all_lessons(root: Path) -> list[Lesson]:
-    return [Lesson(root, source) for source in sorted(root.glob("lessons/*/**/*.md"))]
+    return [Lesson(root, source) for source in sorted(root.glob("lessons/**/*.md"))]
 
 
 def orphans(root: Path) -> list[str]:

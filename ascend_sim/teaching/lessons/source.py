@@ -13,6 +13,7 @@ from jupytext.myst import MystMetadataParsingError, myst_to_notebook
 from nbformat import NotebookNode
 from yaml import YAMLError
 
+from ascend_sim.teaching.contents import is_translation
 from ascend_sim.teaching.exercises.catalogue import ASSESSED
 from ascend_sim.teaching.lessons import LessonError
 from ascend_sim.teaching.lessons.includes import expand_includes
@@ -26,7 +27,6 @@ _METADATA = {
     "language_info": {"name": "python", "pygments_lexer": "ipython3"},
 }
 _MYST_DIRECTIVE = re.compile(r"^[ \t>]*(?:`{3,}|:{3,}) *(\{[\w-]+\})", re.MULTILINE)
-_LANGUAGE = re.compile(r"\.[a-z]{2}(?:_[A-Z]{2})?")
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,10 @@ class Lesson:
     @property
     def is_assignment(self) -> bool:
         return self.source.is_relative_to(self.root / "lessons" / "grading")
+
+    @property
+    def is_start_page(self) -> bool:
+        return self.source.parent == self.root / "lessons"
 
     @property
     def notebook(self) -> Path:
@@ -76,11 +80,6 @@ class Draft:
     lines: dict[str, int]  # by cell id: where the cell starts in the source
     written: dict[str, str]  # by cell id: its text in the source
     quotes: dict[str, list[str]]  # by code cell id: what the prose under it quotes
-
-
-def is_translation(path: Path) -> bool:
-    """Whether a source or notebook is named like `NAME.zh.md`."""
-    return bool(_LANGUAGE.fullmatch(Path(path.stem).suffix))
 
 
 def fingerprint(text: str) -> str:
