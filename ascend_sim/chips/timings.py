@@ -9,28 +9,37 @@ FITTED = Path(__file__).with_name("timings.json")
 
 @dataclass(frozen=True)
 class Timing:
-    """All in cycles. A name such as `hbm_byte` is the time for one of them."""
+    """All in cycles: `hbm_byte` is the time for one byte. The defaults are the round figures that a fit starts from."""
 
-    launch: float
-    launch_core: float  # More, for each core that a launch wakes.
-    dispatch_block: float  # Blocks are handed out one after another.
-    change_block: float  # From the end of one block to the start of the next on its core.
-    tick: float  # Of the scalar unit. A basic block is one; calls, loads and stores are several.
-    vector_latency: float
+    launch: float = 3000
+    launch_core: float = 10  # More, for each core that a launch wakes.
+    dispatch_block: float = 20  # Blocks are handed out one after another.
+    change_block: float = 500  # From the end of one block to the start of the next on its core.
+    tick: float = 0.5  # Of the scalar unit. A basic block is one; calls, loads and stores are several.
+    vector_latency: float = 20
 
     # One core's copies to and from GM.
-    copy: float
-    copy_line: float  # It asks L2 for one line at a time.
-    hit_byte: float
-    miss_byte: float
-    hit_latency: float
-    miss_latency: float
+    copy: float = 20
+    copy_line: float = 2  # It asks L2 for one line at a time.
+    hit_byte: float = 1 / 128
+    miss_byte: float = 1 / 64
+    hit_latency: float = 200
+    miss_latency: float = 400
 
-    # What the cores share.
-    hbm_byte: float
-    l2_line: float
-    same_line: float  # Cores that want one line at the same moment take turns.
-    burst: float  # A core that has paused may make up this much of its share.
+    # What the cores share. A fit starts the first two from the chip's peak bandwidths.
+    hbm_byte: float = 0.001
+    l2_line: float = 0.1
+    same_line: float = 0.2  # Cores that want one line at the same moment take turns.
+    burst: float = 200  # A core that has paused may make up this much of its share.
+
+    # SIMT.
+    start_threads: float = 200
+    warp_step: float = 8  # One basic block, on one of the schedulers.
+    warp_request: float = 2  # One load or store of GM.
+    warp_line: float = 2  # Each line that it touches.
+    warp_pass: float = 1  # One pass through UB's banks.
+    barrier: float = 100
+    gm_atomic: float = 200  # Those on one line take turns.
 
 
 def fitted(arch: str) -> Timing:

@@ -102,12 +102,14 @@ def run(runtime: Runtime, entry: Entry, grid: Grid, arguments: bytes, settings: 
         signal.setitimer(signal.ITIMER_PROF, 0)
         threads = finish_threads(launch)
     rows = launch.recorder.finish().tobytes()
+    spent = {part: costs.microseconds(launch.chip, cycles) for part, cycles in launch.time_spent().items()}
     summary = {
         "kernel": entry.name,
         "arch": launch.chip.arch,
         "blocks": grid.blocks,
         "completed": launch.completed,
-        "estimated_us": round(costs.microseconds(launch.chip, launch.total_cycles), 6),
+        "estimated_us": round(sum(spent.values()), 6),
+        "spent_us": spent,
         "cores": launch.cores,
         "operations": [operation.to_json() for operation in launch.recorder.operations],
         "buffers": launch.recorder.buffers_json(),

@@ -58,6 +58,7 @@ class Core:
         grid = self.launch.grid
         per_block = grid.cube if self.unit is Unit.AIC else grid.vector
         self.traffic = Traffic(self.launch.chip, per_block * self.launch.resident_blocks, per_block * grid.blocks)
+        self.launch.gm_reads.append(self.traffic.reads)
         self.state = State()
         self.plans = self._plans[self.state]
         self.flags: dict[Hashable, Flag] = {}

@@ -1,5 +1,6 @@
 """One launch: starts its blocks on cores, and switches between cores when one has to wait."""
 
+from array import array
 from collections import defaultdict, deque
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -24,7 +25,7 @@ from ascend_sim.machine.memory import Allocation, Memory
 from ascend_sim.machine.order import Order, Scheduler
 from ascend_sim.machine.trace import Recorder
 from ascend_sim.machine.watch import Watch, Watcher
-from ascend_sim.timing import blocks, costs
+from ascend_sim.timing import blocks, costs, traffic
 
 
 @dataclass(frozen=True)
@@ -88,6 +89,7 @@ class Launch:
         self.output = bytearray()
         self.cores: list[dict[str, Any]] = []  # By index in the trace.
         self.cycles = 0.0
+        self.gm_reads: list[array[int]] = []  # Each core's.
         self.completed = False
 
         resident = chip.cores[Unit.AIC] if grid.cube else chip.cores[Unit.AIV] // grid.vector
@@ -101,9 +103,14 @@ class Launch:
         self._temporaries: list[Allocation] = []
         self._main = getcurrent()
 
-    @property
-    def total_cycles(self) -> float:
-        return self.cycles + costs.launch_cycles(self.chip, self.busy_cores)
+    def time_spent(self) -> dict[str, float]:
+        """The parts of the launch's time, in cycles. Only the first is in the trace."""
+        turns = traffic.turn_taking(self.chip, self.gm_reads, self.busy_cores)
+        return {
+            "cores": self.cycles,
+            "same_address": max(turns - self.cycles, 0.0),
+            "launch": costs.launch_cycles(self.chip, self.busy_cores),
+        }
 
     def run(self) -> None:
         if not any(each.spoilers and not each.defined for each in self.memory.allocations):

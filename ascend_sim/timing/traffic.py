@@ -5,7 +5,8 @@ on the assumption that the others do likewise: it gets an equal share of the ban
 its share of each array. Whatever more it reads of that array, another core has fetched.
 """
 
-from collections.abc import Hashable
+from array import array as packed
+from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -69,6 +70,7 @@ class Traffic:
         self._keeps = chip.l2_bytes / resident
         self._total = total
         self._arrays: dict[Hashable, _Array] = {}
+        self.reads = packed("q")  # The address and the number of lines of each, in order.
         self._entered = 0.0  # Bytes that this core has brought into L2.
         self._dirty = 0.0
         self._evicted = 0.0  # Dirty bytes whose way to HBM no copy has yet paid for.
@@ -78,6 +80,8 @@ class Traffic:
         seen = self._arrays.get(array) or self._arrays.setdefault(array, _Array(size / self._total))
         last = seen.touched.get(address)
         fetched: float = moved
+        if not writes:
+            self.reads.extend((address, lines))
         if bypasses:
             return miss_cycles, max(moved * self._hbm_byte, lines * self._l2_line), not writes
         if last is None:
@@ -101,3 +105,18 @@ class Traffic:
             return hit_cycles, max(paid * self._hbm_byte, lines * self._l2_line), False
         paid, self._evicted = paid + self._evicted + fetched, 0.0
         return miss_cycles, max(paid * self._hbm_byte, lines * self._l2_line), True
+
+
+def turn_taking(chip: Chip, reads: Sequence["packed[int]"], resident: int) -> float:
+    """The least time that a launch can take, given that cores which read the same lines in step take turns at them.
+
+    `reads` has each core's `Traffic.reads`. Two are in step where their n-th copies have the same address.
+    """
+    if resident < 2 or not any(reads):
+        return 0.0
+    counts = np.array([len(each) // 2 for each in reads])
+    addresses, lines = np.frombuffer(b"".join(reads), np.int64).reshape(-1, 2).T
+    ordinals = np.arange(len(lines)) - (counts.cumsum() - counts).repeat(counts)
+    _, moments, crowds = np.unique(addresses * int(counts.max()) + ordinals, return_inverse=True, return_counts=True)
+    turns = np.minimum(crowds[moments], resident) * lines * (crowds[moments] > 1)
+    return float(np.bincount(np.arange(len(reads)).repeat(counts), turns).max()) * chip.timing.same_line

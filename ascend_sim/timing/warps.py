@@ -1,55 +1,63 @@
 """What a block of SIMT threads costs, in cycles.
 
-Warps hide each other's latency, so a block takes as long as its busiest resource, or as its slowest thread.
-The number of schedulers and the line size are the vendor's; the other figures are inferred.
+The warps of a block run the same code at about the same time, so they wait for GM together and then queue for the
+same unit. Hence the costs of a block's parts add up. It can also go no faster than its share of the chip allows.
 """
 
-from typing import Any, NamedTuple
-
-import numpy as np
+from typing import NamedTuple
 
 from ascend_sim.chips import Chip
-from ascend_sim.instructions import Array
-from ascend_sim.timing.costs import GM_LATENCY
 
 SCHEDULERS = 4
-GM_BYTES_PER_CYCLE = 64.0
-LINE_BYTES = 128
-INSTRUCTIONS_PER_STEP = 8.0  # A step is a basic block.
-CYCLES_PER_DEPENDENT_INSTRUCTION = 2.0
-LOADS_IN_FLIGHT = 2.0  # For one thread.
-CYCLES_PER_GM_ATOMIC = 4.0
-CYCLES_PER_WARP_CALL = 4.0
-CYCLES_PER_BARRIER = 40.0
-CYCLES_TO_START = 100.0
+STEPS_PER_WARP_CALL = 0.5  # A shuffle or vote, as a part of a basic block. Inferred.
+DEPENDENT_SLOWDOWN = 2.0  # Of a warp's instructions, when no other warp fills the gaps. Inferred.
+
+
+class Rates(NamedTuple):
+    """What the sampled warps show, for each access by one thread."""
+
+    divergence: float  # Steps issued, for each step of a warp's longest lane.
+    gm_requests: float
+    gm_lines: float
+    ub_passes: float  # A request counts as often as its bank conflicts repeat it.
+    hbm_bytes: float  # For each load: bytes that nobody has read before.
+    round_trips: float  # For each load. Those of one loop body are in flight together.
+    atomic_crowding: float  # The chance that atomics of two warps meet in one line of GM.
+    atomic_lanes: float  # How many of one request's do.
 
 
 class Work(NamedTuple):
-    """One element for each block."""
+    """One block's counts."""
 
-    threads: int
-    warp_steps: Array  # Basic blocks issued, summed over warps.
-    longest_thread: Array  # Its basic blocks.
-    barriers: Array
-    warp_calls: Array
-    gm_loads: Array  # By single threads.
-    gm_atomics: Array
-    gm_lines: Array  # Summed over the warps' requests.
-    gm_bytes: Array  # That threads use.
-    ub_cycles: Array  # Requests, each counted as often as its bank conflicts repeat it.
+    warp_steps: int  # Basic blocks, summed over warps.
+    longest_thread: int
+    barriers: int
+    warp_calls: int
+    gm_load: int
+    gm_store: int
+    gm_atomic: int
+    ub_load: int
+    ub_store: int
+    ub_atomic: int
 
 
-def thread_cycles(steps: Any) -> Any:
+def thread_cycles(chip: Chip, steps: int) -> float:
     """For one thread's own instructions."""
-    return steps * INSTRUCTIONS_PER_STEP * CYCLES_PER_DEPENDENT_INSTRUCTION
+    return steps * DEPENDENT_SLOWDOWN * chip.timing.warp_step
 
 
-def block_cycles(chip: Chip, work: Work, busy_cores: int) -> Array:
-    issue = (work.warp_steps * INSTRUCTIONS_PER_STEP + work.warp_calls * CYCLES_PER_WARP_CALL) / SCHEDULERS
-    cache = work.gm_lines * LINE_BYTES / GM_BYTES_PER_CYCLE + work.gm_atomics * CYCLES_PER_GM_ATOMIC
-    hbm = work.gm_bytes / (chip.hbm_bytes_per_ns / chip.ghz / busy_cores)
-    chain = thread_cycles(work.longest_thread)
-    waits = work.gm_loads / work.threads / LOADS_IN_FLIGHT * GM_LATENCY
-    busiest = np.maximum.reduce([issue, cache, hbm, work.ub_cycles, chain + waits])
-    cycles: Array = busiest + work.barriers * CYCLES_PER_BARRIER + CYCLES_TO_START + GM_LATENCY * (work.gm_lines > 0)
-    return cycles
+def block_cycles(chip: Chip, work: Work, rates: Rates, threads: int, busy_cores: int) -> float:
+    timing = chip.timing
+    gm, ub = work.gm_load + work.gm_store + work.gm_atomic, work.ub_load + work.ub_store + work.ub_atomic
+    steps = work.warp_steps * rates.divergence + work.warp_calls * STEPS_PER_WARP_CALL
+    own = (
+        max(steps / SCHEDULERS * timing.warp_step, thread_cycles(chip, work.longest_thread))
+        + work.gm_load * rates.round_trips / threads * timing.miss_latency
+        + gm * rates.gm_requests * timing.warp_request
+        + gm * rates.gm_lines * timing.warp_line
+        + ub * rates.ub_passes * timing.warp_pass
+        + work.barriers * timing.barrier
+    )
+    queue = max(work.gm_atomic * busy_cores * rates.atomic_crowding, min(work.gm_atomic, rates.atomic_lanes))
+    hbm, l2 = work.gm_load * rates.hbm_bytes * timing.hbm_byte, gm * rates.gm_lines * timing.l2_line
+    return timing.start_threads + max(own, queue * timing.gm_atomic, hbm * busy_cores, l2 * busy_cores)

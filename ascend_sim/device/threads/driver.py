@@ -1,8 +1,7 @@
 """One launch's threads: answers the calls that they make, and gathers what they found and cost."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any
 
@@ -13,12 +12,13 @@ from ascend_sim.checks import thread_requests
 from ascend_sim.checks.bounds import Buffer
 from ascend_sim.checks.reporter import FaultError
 from ascend_sim.checks.thread_places import THREAD_BITS, WARP, Home, Names, Place, ThreadSite
-from ascend_sim.checks.thread_requests import Requests, Use
+from ascend_sim.checks.thread_requests import Requests
 from ascend_sim.checks.threads import findings_of
 from ascend_sim.chips import Space, Unit
 from ascend_sim.device import records
 from ascend_sim.device.native import NativeProgram
 from ascend_sim.device.threads.native import BlockQueue, NativeThreads
+from ascend_sim.device.threads.rates import rates_of
 from ascend_sim.instructions import Array, Site
 from ascend_sim.isa.debug import formatted
 from ascend_sim.isa.simt import blocks
@@ -30,16 +30,6 @@ from ascend_sim.timing import warps
 
 SAMPLED_WARPS = 4  # Of a block.
 ArrayFinder = Callable[[Call, str, int, int | None], Buffer]  # From a name, a declaration and a size.
-
-
-@dataclass
-class Profile:
-    """What the sampled warps of one kernel or vector function did."""
-
-    requests: Requests
-    uses: dict[int, Use]
-    divergence: float
-    per_access: dict[str, float] = field(default_factory=dict)
 
 
 class Driver:
@@ -85,7 +75,9 @@ class Driver:
             case "core.take_turns" | "scalar.clean", _:  # Threads have no cache here that could be stale.
                 pass
             case "system.cycles", _:
-                self.native.header[layout.REPLY] = round(warps.thread_cycles(self.native.header[layout.TICKS]))
+                self.native.header[layout.REPLY] = round(
+                    warps.thread_cycles(self.launch.chip, self.native.header[layout.TICKS])
+                )
             case "threads.narrow", [value, source, target, mode, saturate]:
                 narrow = convert(np.array([value]), source, target, RoundMode[mode], saturate=bool(saturate))
                 self.native.header[layout.REPLY] = narrow.tobytes()[0]
@@ -121,29 +113,18 @@ class Driver:
     def places(self) -> dict[int, Place]:
         return self.native.places(self.site_of)
 
-    def profile(self) -> Profile:
+    def rates(self) -> warps.Rates:
         """From the warps sampled since the last time."""
         self.samples.append(self.native.take_samples())
         places, requests = self.places(), Requests.of(self.samples[-1])
-        uses = thread_requests.uses_of(requests, places, layout.GM_START)
-        return Profile(requests, uses, thread_requests.divergence(requests, places), _per_access(uses, places))
+        return rates_of(requests, places, thread_requests.uses_of(requests, places, layout.GM_START), self.names)
 
-    def cycles(self, rows: Array, profile: Profile) -> Array:
+    def cycles(self, rows: Array, rates: warps.Rates) -> list[float]:
         """For each block: its own counts, at the rates that the sample shows."""
-        gm, ub = (sum(rows[f"{space}_{kind}"] for kind in ("load", "store", "atomic")) for space in ("gm", "ub"))
-        work = warps.Work(
-            math.prod(self.names.block),
-            rows["warp_steps"] * profile.divergence,
-            rows["longest_thread"],
-            rows["barriers"],
-            rows["warp_calls"],
-            rows["gm_load"],
-            rows["gm_atomic"],
-            np.asarray(gm * profile.per_access["lines"]),
-            np.asarray(gm * profile.per_access["bytes"]),
-            np.asarray(ub * profile.per_access["passes"]),
-        )
-        return warps.block_cycles(self.launch.chip, work, self.launch.busy_cores)
+        chip, threads, cores = self.launch.chip, math.prod(self.names.block), self.launch.busy_cores
+        counts = rows[list(warps.Work._fields)].tolist()
+        known = {each: warps.block_cycles(chip, warps.Work(*each), rates, threads, cores) for each in set(counts)}
+        return [known[each] for each in counts]
 
     def _home(self, address: int) -> Home | None:
         if address >= layout.GM_START:
@@ -158,18 +139,6 @@ class Driver:
                 else None
             )
         return Home(array.name, "UB", offset - array.start, array.end - array.start, array.site)
-
-
-def _per_access(uses: Mapping[int, Use], places: Mapping[int, Place]) -> dict[str, float]:
-    def mean(space: str, measure: Callable[[Use], int], otherwise: float) -> float:
-        pairs = [(measure(use) / use.lanes, places[number].count) for number, use in uses.items() if use.space == space]
-        return sum(rate * count for rate, count in pairs) / sum(count for _, count in pairs) if pairs else otherwise
-
-    return {
-        "lines": mean("GM", lambda use: use.lines, 1 / WARP),
-        "bytes": mean("GM", lambda use: use.bytes_used, 4),
-        "passes": mean("UB", lambda use: use.passes, 1 / WARP),
-    }
 
 
 def spread_over(count: int, most: int) -> list[int]:

@@ -17,7 +17,7 @@ from ascend_sim.checks.bounds import Buffer
 from ascend_sim.checks.clocks import Clock, History, covers
 from ascend_sim.checks.thread_places import Place
 from ascend_sim.chips import Pipe, Space
-from ascend_sim.device.threads.driver import Driver, Profile, sample
+from ascend_sim.device.threads.driver import Driver, sample
 from ascend_sim.device.threads.native import BlockQueue, Task
 from ascend_sim.instructions import Array, Footprint, Instruction, Operand
 from ascend_sim.instructions.footprints import Runs
@@ -28,6 +28,7 @@ from ascend_sim.machine.core import Core
 from ascend_sim.machine.execution import Execution, require_pipe
 from ascend_sim.machine.pipes import Flag, Wait
 from ascend_sim.numbers.types import UINT8
+from ascend_sim.timing.warps import Rates
 
 MOST_PATTERNS = 32  # Of the UB that one place in the code touches.
 
@@ -36,7 +37,7 @@ MOST_PATTERNS = 32  # Of the UB that one place in the code touches.
 class Earlier:
     """What a launch keeps of the vector functions that have run."""
 
-    profiles: dict[int, Profile | None] = field(default_factory=dict)  # By function.
+    rates: dict[int, Rates | None] = field(default_factory=dict)  # By function.
     patterns: defaultdict[int, set[int]] = field(default_factory=lambda: defaultdict(set))  # By place.
     ends: defaultdict[History, list[tuple[Clock, int]]] = field(default_factory=lambda: defaultdict(list))
 
@@ -87,9 +88,9 @@ class FunctionCall:
         core, pipe = self.core, self.pipe
         core.launch.scheduler.release_before(core.history, pipe.done)
         task = self.task = self.task._replace(finished=self._finished_elsewhere())
-        self.is_sampled = task.function not in self.earlier.profiles
+        self.is_sampled = task.function not in self.earlier.rates
         if self.is_sampled:
-            self.earlier.profiles[task.function] = None
+            self.earlier.rates[task.function] = None
             sample(task.queue, [core.header[layout.BLOCK]], math.prod(task.size))
         self.driver.arrays |= dict.fromkeys(each for each in core.known_buffers() if each.space is Space.UB)
         self.driver.native.start(core.place, task)
@@ -144,7 +145,7 @@ class FunctionCall:
         return runs if pattern in known else (starts[:1], ends[-1:])
 
     def _account(self) -> None:
-        driver, core, profiles = self.driver, self.core, self.earlier.profiles
+        driver, core, rates = self.driver, self.core, self.earlier.rates
         places = driver.places()
         bases: list[int] = []
         footprints: dict[Footprint, int] = {}
@@ -161,11 +162,11 @@ class FunctionCall:
                 runs = self._simplified(number, runs)
             footprints[Footprint(operand, (len(runs[0]),), exact_runs=runs, align=1)] = number
         if self.is_sampled:
-            profiles[self.task.function] = driver.profile()
-        cycles = driver.cycles(self.task.queue.rows, profiles[self.task.function] or driver.profile())[0]
+            rates[self.task.function] = driver.rates()
+        cycles = driver.cycles(self.task.queue.rows, rates[self.task.function] or driver.rates())[0]
         reads = [each for each, number in footprints.items() if places[number].kind == "load"]
         writes = [each for each, number in footprints.items() if places[number].kind != "load"]
-        instruction = Instruction(Pipe.V, reads, writes, None, float(cycles), arithmetic=0)
+        instruction = Instruction(Pipe.V, reads, writes, None, cycles, arithmetic=0)
         made = {each: _access(each, places[number]) for each, number in footprints.items()}
         Execution(core, self.call.site, instruction, made).start_checked(self.issued, bases)
         self.earlier.ends[core.history].append((self.pipe.count, driver.native.time()))

@@ -77,10 +77,10 @@ class ThreadLaunch(Launch):
     def _lay_out_in_time(self, queue: BlockQueue) -> None:
         """Each block goes to the core that is free first, whatever the order in which we ran them."""
         driver = self._driver
-        cycles = driver.cycles(np.sort(queue.rows, order="number"), driver.profile())
+        cycles = driver.cycles(np.sort(queue.rows, order="number"), driver.rates())
         detail = f"{math.prod(driver.names.block)} threads"
         operation = self.recorder.declare(Operation("instruction", Pipe.V, self.program.site, detail))
-        for number, (start, end, core) in enumerate(lay_out(self.chip, self.resident_blocks, cycles.tolist())):
+        for number, (start, end, core) in enumerate(lay_out(self.chip, self.resident_blocks, cycles)):
             self.cycles = max(self.cycles, end)
             span = {"block": number, "start": start, "end": end}
             self.cores.append({"label": f"core {core}", "unit": Unit.AIV, "threads": True, **span})
