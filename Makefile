@@ -11,7 +11,7 @@ COURSE ?= my-course
 LAB_ARGS ?=
 LESSONS ?=
 
-.PHONY: lab test lint test-lessons test-code lessons bench venv venv-dev
+.PHONY: lab test lint test-lessons test-code lessons bench calibrate venv venv-dev
 .NOTPARALLEL:
 
 lab: venv
@@ -45,6 +45,9 @@ build/peers/installed:
 
 bench: venv-dev build/peers/installed
 	@set -e; for script in benchmarks/[!_]*.py; do echo "== $$script"; $(BIN)/python "$$script"; done
+
+calibrate: venv-dev
+	$(BIN)/python benchmarks/calibration/calibrate.py
 
 venv:
 	@sh scripts/setup-venv.sh

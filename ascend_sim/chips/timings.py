@@ -32,7 +32,8 @@ class Timing:
     same_line: float = 0.2  # Cores that want one line at the same moment take turns.
     burst: float = 200  # A core that has paused may make up this much of its share.
 
-    # SIMT.
+    # Only dav-3510 has registers and SIMT.
+    register_latency: float = 6  # Of a simple step of a vector function.
     start_threads: float = 200
     warp_step: float = 8  # One basic block, on one of the schedulers.
     warp_request: float = 2  # One load or store of GM.

@@ -1,16 +1,18 @@
 """What a vector function costs: its steps, issued out of order within a window to a few units.
 
-Rates, and which steps issue two at a time, are the vendor's. Latencies and the window are inferred.
+Rates, and which steps issue two at a time, are the vendor's. The window, the proportions of the latencies, and
+that division has a unit apart from the other slow steps, are inferred.
 Bank conflicts and register spills are not modelled.
 """
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from ascend_sim.chips import Chip
 from ascend_sim.timing.costs import Cost
 
 START_CYCLES = 8.0
-WINDOW = 64  # A step starts only when the one this many before it has finished.
+WINDOW = 128  # A step starts only when the one this many before it has finished.
 
 
 class Work(NamedTuple):
@@ -21,7 +23,7 @@ class Work(NamedTuple):
 class Unit(NamedTuple):
     port: str
     cycles: float  # For which a step keeps the port; 0.5 where two issue together.
-    latency: float
+    latency: float  # Where a simple step's is 6; the chip's `register_latency` scales them all.
     lanes_per_cycle: float = float("inf")
 
 
@@ -31,7 +33,8 @@ UNITS = {
     "mask": Unit("compute", 0.5, 2.0),
     "simple": Unit("compute", 0.5, 6.0),
     "convert": Unit("compute", 0.5, 8.0, 32),
-    "slow": Unit("compute", 0.5, 14.0, 16),
+    "slow": Unit("slow", 1.0, 14.0, 16),
+    "divide": Unit("divide", 1.0, 14.0, 16),
     "single": Unit("compute", 1.0, 8.0),
     "reduce": Unit("compute", 1.0, 16.0),
     "load": Unit("load", 0.5, 9.0),
@@ -43,14 +46,14 @@ UNITS = {
 }
 
 
-def cost(steps: Sequence[Work], makers: Iterable[Sequence[int]]) -> Cost:
+def cost(chip: Chip, steps: Sequence[Work], makers: Iterable[Sequence[int]]) -> Cost:
     """`makers` has, for each step, the earlier steps whose results it reads."""
     ports = sorted({unit.port for unit in UNITS.values()})
-    known = {}
+    known, scale = {}, chip.timing.register_latency * (1 / UNITS["simple"].latency)
     for work in set(steps):
         unit = UNITS[work.unit]
         busy = max(unit.cycles, work.lanes / unit.lanes_per_cycle)
-        known[work] = (ports.index(unit.port), busy, busy + unit.latency, unit.port in ("load", "store"))
+        known[work] = (ports.index(unit.port), busy, busy + unit.latency * scale, unit.port in ("load", "store"))
     used = [0.0] * len(ports)  # A port can do nothing sooner than the work that it has already been given allows.
     done: list[float] = []
     opened = gate = memory_done = 0.0

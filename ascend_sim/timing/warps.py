@@ -1,7 +1,7 @@
 """What a block of SIMT threads costs, in cycles.
 
-The warps of a block run the same code at about the same time, so they wait for GM together and then queue for the
-same unit. Hence the costs of a block's parts add up. It can also go no faster than its share of the chip allows.
+The warps of a block run the same code at about the same time, so they tend to wait for GM together and then to
+work together: the longer of the two hides only part of the shorter. Nor can a block outrun its share of the chip.
 """
 
 from typing import NamedTuple
@@ -9,6 +9,7 @@ from typing import NamedTuple
 from ascend_sim.chips import Chip
 
 SCHEDULERS = 4
+EXPOSED = 0.5  # Inferred.
 STEPS_PER_WARP_CALL = 0.5  # A shuffle or vote, as a part of a basic block. Inferred.
 DEPENDENT_SLOWDOWN = 2.0  # Of a warp's instructions, when no other warp fills the gaps. Inferred.
 
@@ -50,14 +51,14 @@ def block_cycles(chip: Chip, work: Work, rates: Rates, threads: int, busy_cores:
     timing = chip.timing
     gm, ub = work.gm_load + work.gm_store + work.gm_atomic, work.ub_load + work.ub_store + work.ub_atomic
     steps = work.warp_steps * rates.divergence + work.warp_calls * STEPS_PER_WARP_CALL
-    own = (
+    waiting = work.gm_load * rates.round_trips / threads * timing.miss_latency
+    working = (
         max(steps / SCHEDULERS * timing.warp_step, thread_cycles(chip, work.longest_thread))
-        + work.gm_load * rates.round_trips / threads * timing.miss_latency
         + gm * rates.gm_requests * timing.warp_request
         + gm * rates.gm_lines * timing.warp_line
         + ub * rates.ub_passes * timing.warp_pass
-        + work.barriers * timing.barrier
     )
+    own = max(waiting, working) + EXPOSED * min(waiting, working) + work.barriers * timing.barrier
     queue = max(work.gm_atomic * busy_cores * rates.atomic_crowding, min(work.gm_atomic, rates.atomic_lanes))
     hbm, l2 = work.gm_load * rates.hbm_bytes * timing.hbm_byte, gm * rates.gm_lines * timing.l2_line
     return timing.start_threads + max(own, queue * timing.gm_atomic, hbm * busy_cores, l2 * busy_cores)

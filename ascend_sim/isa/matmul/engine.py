@@ -43,6 +43,7 @@ class Engine:
     def __init__(self, core: Core) -> None:
         self.core = core
         self._arrangement: Hashable = None
+        self._needs = frozenset({"L1 A", "L1 B"})  # The rings of L1. A tiling may fill it with these two.
         self._rings: dict[str, deque[_Slot]] = {}
         self._operations: dict[Hashable, int] = {}
 
@@ -63,6 +64,9 @@ class Engine:
     def multiply(self, tiling: Tiling, tile: Tile, into: Operand | None = None) -> Callable[[Target, int], None]:
         """Work out a tile in L0C. Returns what writes it to a target, in an atomic mode."""
         first = tile.terms[0]
+        self._needs |= {"L1 bias"} if tile.bias else set()
+        self._needs |= {"L1 quantisation"} if isinstance(tile.quantisation, Operand) else set()
+        self._needs |= {"L1 scales"} if any(term.a.scales for term in tile.terms) else set()
         self._arrange(tiling, first.a.operand.type.bits)
         slot = None if into else self._acquire("C", Pipe.M)
         result = into or self._rings["C"][-1].operand(INT32 if first.a.operand.type.is_integer else FLOAT)
@@ -196,7 +200,8 @@ class Engine:
         """Lay out the buffers. L1's go from the top down, clear of any that the learner has."""
         a, b = (tile_bytes(outer, tiling.baseK, bits) for outer in (tiling.baseM, tiling.baseN))
         n = padded(tiling.baseN, SIDE)
-        arrangement = (a, b, n, tiling.baseM, tiling.depthA1, tiling.depthB1, tiling.stepKa, tiling.stepKb)
+        depths = (tiling.depthA1, tiling.depthB1, tiling.stepKa, tiling.stepKb)
+        arrangement = (a, b, n, tiling.baseM, depths, self._needs)
         if arrangement == self._arrangement:
             return
         if self._arrangement:
@@ -217,8 +222,9 @@ class Engine:
             "L1 B": [b * tiling.stepKb, max(tiling.depthB1 // tiling.stepKb, 1)],
             "L1 bias": [n * RESULT_BYTES, 1],
             "L1 quantisation": [n * 8, 1],
-            "L1 scales": [scales, 4 if bits <= 8 else 0],
+            "L1 scales": [scales, 4],
         }
+        wanted = {ring: room for ring, room in wanted.items() if ring in self._needs}
         top = capacity[Space.L1]
         while sum(padded(size, FRACTAL_BYTES) * copies for size, copies in wanted.values()) > top:
             deepest = max(wanted["L1 A"], wanted["L1 B"], key=lambda ring: ring[1])

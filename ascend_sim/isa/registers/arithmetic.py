@@ -67,7 +67,7 @@ _LANEWISE = {
     "add": Lanewise(formulas.add, 2, INTEGERS | FLOATS | COMPLEX, merges=True),
     "sub": Lanewise(formulas.sub, 2, INTEGERS | FLOATS | COMPLEX),
     "mul": Lanewise(formulas.mul, 2, WIDE | FLOATS | COMPLEX),
-    "div": Lanewise(formulas.div, 2, WIDE | REAL | COMPLEX, "slow"),
+    "div": Lanewise(formulas.div, 2, WIDE | REAL | COMPLEX, "divide"),
     "max": Lanewise(formulas.maximum, 2, INTEGERS | FLOATS, merges=True),
     "min": Lanewise(formulas.minimum, 2, INTEGERS | FLOATS, merges=True),
     "leaky_relu": Lanewise(formulas.leaky_relu, 2, REAL),
@@ -112,7 +112,7 @@ def lanewise(call: Call, name: str, shape: Shape, mode: int) -> Operation:
     if entry.on_bits:
         number_type = unsigned(number_type.size)
     else:
-        if entry.unit == "slow" and number_type.is_float and not mode & SUBNORMAL:
+        if entry.unit in ("slow", "divide") and number_type.is_float and not mode & SUBNORMAL:
             formula = _flushing(formula, number_type)
         saturate = number_type.is_float and arithmetic_saturates(call, number_type)
         scalar_type = INT16 if name.startswith("shift") and with_scalar else number_type

@@ -10,6 +10,7 @@ from ascend_sim.checks import bounds
 from ascend_sim.checks.accesses import Access
 from ascend_sim.checks.reporter import FaultError
 from ascend_sim.chips import Pipe, Space
+from ascend_sim.chips.catalogue import DAV_3510
 from ascend_sim.findings import Finding
 from ascend_sim.instructions import Array, Footprint, Operand, Site
 from ascend_sim.isa.registers.batches import Batch, Memory, TransferBatch
@@ -159,12 +160,13 @@ class Plan:
             for form, each in recording.operations.items()
         }
         makers = ([value // 2 - 1 for value in sources if value] for sources in recording.sources)
-        return vector_functions.cost([work[form] for form in recording.forms], makers)
+        return vector_functions.cost(DAV_3510, [work[form] for form in recording.forms], makers)
 
     @cached_property
     def arithmetic(self) -> int:
         """Operations on elements, for the roofline."""
-        counted = [batch for batch in self._varying if batch.operation.unit in ("simple", "slow", "convert", "reduce")]
+        units = ("simple", "slow", "divide", "convert", "reduce")
+        counted = [batch for batch in self._varying if batch.operation.unit in units]
         return sum(len(batch.steps) * _lanes(batch.operation.inputs) for batch in counted)
 
 

@@ -1,0 +1,49 @@
+"""Fits the time model to `published.csv`, and tests it on each family of kernels with that family left out.
+
+    python benchmarks/calibration/calibrate.py
+
+Rewrites `ascend_sim/chips/timings.json`, `predicted.csv`, and the results in `docs/time-model.md` with their plot.
+"""
+
+import json
+import os
+import time
+
+os.environ["OPENBLAS_NUM_THREADS"] = "1"  # NumPy reads it on import.
+
+import report
+from cases import case_of, published
+from fitting import Paths, fit, starting_values
+from tracing import NAMES
+
+from ascend_sim.chips import CHIPS
+from ascend_sim.chips.catalogue import DAV_2201
+from ascend_sim.chips.timings import FITTED
+
+ROUNDS = 4  # Of fitting to the known paths, and simulating to find those that the new timings make critical.
+ALL = ""  # In place of the family that is left out.
+
+
+def main() -> None:
+    rows, paths = published(), Paths()
+    cases = {row: case for row in rows if (case := case_of(row))}
+    folds = dict.fromkeys((row.chip, family) for row in cases for family in (ALL, row.family))
+    timings = {(chip, family): starting_values(chip) for chip, family in folds}
+    for number in range(ROUNDS + 1):
+        for chip, family in folds if number else ():
+            timings[chip, family] = fit(chip, (each for each in cases.items() if each[0].family != family), paths)
+        results = [
+            report.Result(row, case, *(paths.simulate(row, case, timings[row.chip, out]) for out in (row.family, ALL)))
+            for row, case in cases.items()
+        ]
+        print(f"round {number}: median error {report.median_error(results):.1%}, {time.process_time():.0f} s of CPU")
+
+    fitted = {arch: dict(zip(NAMES, timings[chip, ALL].tolist(), strict=True)) for arch, chip in CHIPS.items()}
+    for name in NAMES[NAMES.index("register_latency") :]:  # It has neither registers nor threads.
+        del fitted[DAV_2201.arch][name]
+    FITTED.write_text(json.dumps(fitted, indent=2) + "\n")
+    print(report.publish(results, [row for row in rows if row not in cases]))
+
+
+if __name__ == "__main__":
+    main()
