@@ -1,8 +1,11 @@
 """What a run leaves behind: its findings, its output, and each launch's time and trace."""
 
+import json
 import math
+import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -13,6 +16,8 @@ from ascend_sim.instructions import Array
 from ascend_sim.machine.order import Order
 from ascend_sim.machine.trace import ROW
 from ascend_sim.machine.watch import Watch
+from ascend_sim.timing import perfetto
+from ascend_sim.timing.profiles import Profile, profile
 
 if TYPE_CHECKING:
     from ascend_sim.views import View
@@ -43,6 +48,7 @@ class Launch:
     completed: bool
     start_us: float  # In its stream.
     estimated_us: float
+    spent_us: Mapping[str, float]  # Its parts: see `Profile`.
     cpu_seconds: float
     sources: Mapping[str, str] = field(repr=False)
     trace: Trace = field(repr=False)
@@ -53,7 +59,13 @@ class Launch:
         tables = ("operations", "cores", "arrays", "truncated", "buffers", "stuck", "watched")
         trace = Trace(np.frombuffer(rows, ROW), *(summary[key] for key in tables))
         plain = ("kernel", "blocks", "completed", "start_us", "estimated_us", "cpu_seconds", "sources", "threads")
-        return cls(chip=chip_named(summary["arch"]), trace=trace, **{key: summary[key] for key in plain})
+        return cls(chip=chip_named(summary["arch"]), trace=trace, **{key: summary[key] for key in (*plain, "spent_us")})
+
+    def profile(self) -> Profile:
+        """Each pipe's time as the vendor's profiler names it, the critical path, the bound and the roofline."""
+        if not self.completed:
+            raise ValueError(f"`{self.kernel}` did not run to its end, so it has no profile")
+        return profile(self.kernel, self.chip, self.trace, self.spent_us, truncated=self.trace.truncated)
 
 
 def launches_from(result: dict[str, Any], rows: bytes) -> list[Launch]:
@@ -137,9 +149,20 @@ class Run:
             "findings": [{key: value for key, value in finding.items() if key != "late"} for finding in findings],
             "launches": [
                 {"kernel": launch.kernel, "estimated_us": launch.estimated_us, "cpu_seconds": launch.cpu_seconds}
+                | {"profile": launch.profile().to_json() if launch.completed else None}
                 for launch in self.launches
             ],
         }
+
+    def profile(self) -> Profile:
+        """Of the launch that took longest; each of `launches` has its own."""
+        if not self.launches:
+            raise ValueError("this run launched no kernel, so it has no profile")
+        return max(self.launches, key=lambda launch: launch.estimated_us).profile()
+
+    def save_trace(self, path: str | os.PathLike[str]) -> None:
+        """Write the timeline as a JSON file that https://ui.perfetto.dev opens."""
+        Path(path).write_text(json.dumps(perfetto.document(self.launches)))
 
     @property
     def verdict(self) -> str:

@@ -29,6 +29,7 @@ def run(
     arch: Annotated[str, Option(metavar="CHIP", help=f"{' or '.join(CHIPS)}.")] = DEFAULT_ARCH,
     report: Annotated[Path | None, Option(dir_okay=False, help="Write findings and times to this JSON file.")] = None,
     html: Annotated[Path | None, Option(dir_okay=False, help="Write the run's views to this web page.")] = None,
+    trace: Annotated[Path | None, Option(dir_okay=False, help="Write the timeline to this file, for Perfetto.")] = None,
     timeout: Annotated[float, Option(metavar="SECONDS", help="Stop it after this long.")] = limits.TIMEOUT_SECONDS,
     seed: Annotated[int | None, Option(help="Run in another order that the chip allows.")] = None,
     let_race_bite: Annotated[bool, Option("--let-race-bite", help="Show the wrong results of a race.")] = False,
@@ -44,6 +45,7 @@ def run(
         raise typer.BadParameter(problem, param_hint="--timeout")
     _check_output(report, file, "--report")
     _check_output(html, file, "--html")
+    _check_output(trace, file, "--trace")
 
     from ascend_sim.machine.order import Order
     from ascend_sim.runs import Run
@@ -65,6 +67,8 @@ def run(
         print(result, file=sys.stderr)
     if report:
         report.write_text(json.dumps(result.report(), indent=1) + "\n")
+    if trace:
+        result.save_trace(trace)
     if html:
         from ascend_sim import views
 

@@ -6,20 +6,22 @@ import signal
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from ascend_sim import limits
 from ascend_sim.chips import Unit
 from ascend_sim.device.module import Entry
 from ascend_sim.device.native import NativeProgram, Runtime
 from ascend_sim.device.threads import ThreadLaunch, finish_threads
-from ascend_sim.findings import Finding
+from ascend_sim.findings import Finding, errors_in
+from ascend_sim.instructions import Array
 from ascend_sim.isa.simt import blocks as simt
 from ascend_sim.machine.launch import Grid, Launch, Options
 from ascend_sim.machine.memory import Allocation
 from ascend_sim.machine.order import Order
 from ascend_sim.machine.watch import Watch
 from ascend_sim.timing import costs
+from ascend_sim.timing.advice import advice
 
 MOST_BLOCKS = 65535
 RATIOS = ((1, 0), (0, 1), (1, 1), (1, 2))
@@ -52,6 +54,12 @@ class Outcome:
     crashed: bool
     written: list[Allocation]
     touched: list[Allocation]
+
+
+class _Trace(NamedTuple):
+    rows: Array
+    operations: list[dict[str, Any]]
+    cores: list[dict[str, Any]]
 
 
 def grid_of(entry: Entry, configuration: Sequence[Size]) -> tuple[Grid, int]:
@@ -101,9 +109,9 @@ def run(runtime: Runtime, entry: Entry, grid: Grid, arguments: bytes, settings: 
     finally:
         signal.setitimer(signal.ITIMER_PROF, 0)
         threads = finish_threads(launch)
-    rows = launch.recorder.finish().tobytes()
+    rows = launch.recorder.finish()
     spent = {part: costs.microseconds(launch.chip, cycles) for part, cycles in launch.time_spent().items()}
-    summary = {
+    summary: dict[str, Any] = {
         "kernel": entry.name,
         "arch": launch.chip.arch,
         "blocks": grid.blocks,
@@ -120,10 +128,16 @@ def run(runtime: Runtime, entry: Entry, grid: Grid, arguments: bytes, settings: 
         "sources": entry.module.sources,
         "arrays": [{"name": each.name, "start": each.start, "end": each.end} for each in launch.logs],
     }
+    if launch.completed and not launch.recorder.truncated and not errors_in(launch.reporter.findings):
+        trace = _Trace(rows, summary["operations"], launch.cores)
+        for tip in advice(launch.chip, trace, entry.module.sources, entry.site.mark()):
+            launch.reporter.adopt(tip)
     summary["cpu_seconds"] = _cpu_seconds() - started
     written = [allocation for allocation, log in launch.logs.items() if log.written]
     findings, output = launch.reporter.findings, bytes(launch.output)
-    return Outcome(summary, rows, findings, output, launch.completed, program.crashed, written, list(launch.logs))
+    return Outcome(
+        summary, rows.tobytes(), findings, output, launch.completed, program.crashed, written, list(launch.logs)
+    )
 
 
 def _cpu_seconds() -> float:

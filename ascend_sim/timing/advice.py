@@ -27,7 +27,8 @@ def advice(chip: Chip, trace: Trace, sources: Mapping[str, str], kernel: Locatio
         return
     core = _SlowestCore(chip, trace, sources)
     yield from core.bank_conflicts()
-    if analysis.gm_bytes(trace) >= FEWEST_BYTES:
+    near_peak = profiles.hbm_share(chip, trace, max(each["end"] for each in trace.cores)) >= profiles.NEAR_PEAK
+    if analysis.gm_bytes(trace) >= FEWEST_BYTES and not near_peak:
         yield from core.small_transfers()
         yield from core.no_overlap()
         yield from _idle_cores(chip, trace, kernel)
@@ -75,11 +76,12 @@ class _SlowestCore:
                 continue
             worst, count, lasted = max(uses, key=lambda use: use[0]["conflicts"] * use[1])
             cycles, operands = lasted / count - worst["latency"], worst["operands"]
-            strided = [each for each in operands if each["end"] - each["start"] > each["bytes"]]
+            strided = [each for each in operands if each["end"] - each["start"] != each["bytes"]]
             places = dict.fromkeys(f"`{each['name']}` at byte {each['start']}" for each in strided or operands)
             shift = "start its sources 256 bytes apart, modulo 512, by making the first buffer 256 bytes longer"
-            if self.chip is DAV_2201 and len([each for each in operands if not each["writes"]]) < 2:
-                shift = "start the result at the same place as its source, modulo 512 bytes, or in another 64 KB of UB"
+            if self.chip is DAV_2201:
+                alone = sum(not each["writes"] for each in operands) < 2
+                shift = f"{'' if alone else f'{shift}, and '}put the result in another 64 KB of UB"
             yield Finding(
                 "bank-conflict",
                 "advice",
@@ -100,7 +102,7 @@ class _SlowestCore:
         yield Finding(
             "small-transfer",
             "advice",
-            f"a core makes {count:,} copies of {moved / count:,.0f} bytes on average, and takes {self._us(self.cycles)}",
+            f"a core makes {count:,} copies of {moved / count:,.0f} bytes on average, in {self._us(self.cycles)}",
             [self._mark(each, f"{count:,} copies of {moved / count:,.0f} bytes") for each, count, moved, *_ in small],
             why=f"a copy has a fixed cost, and needs about {GOOD_COPY_BYTES // KB} KB to use the bandwidth well",
             help="use larger tiles; rows that lie apart can go in one copy, with a count of rows and a stride",
@@ -142,7 +144,7 @@ def _idle_cores(chip: Chip, trace: Trace, kernel: Location) -> Iterator[Finding]
     chosen = [core["unit"] == unit for core in trace.cores]
     times = np.array([costs.microseconds(chip, cycles) for cycles in profiles.spans(trace)[chosen]])
     longest, cores = float(times.max()), chip.cores[unit]
-    if longest < SHORTEST_FOR_MORE_CORES_US or profiles.hbm_share(chip, trace, longest) > 0.5:
+    if longest < SHORTEST_FOR_MORE_CORES_US:
         return
     kind = "cube" if unit is Unit.AIC else "vector"
     if times.sum() < 0.5 * longest * min(len(times), cores):

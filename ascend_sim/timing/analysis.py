@@ -167,7 +167,10 @@ class _Walk:
         lasting = np.flatnonzero((rows["end"] > rows["start"]) & (self.works | (self.signals >= 0)))
         self.lasting = lasting[np.argsort(rows["core"][lasting], kind="stable")]
         self.bounds = np.searchsorted(rows["core"][self.lasting], np.arange(len(trace.cores) + 1))
-        self.scalar_waits = np.flatnonzero(is_stall(trace) & (self.pipes == Pipe.S))
+        waits = rows[is_stall(trace) & (self.pipes == Pipe.S)]
+        waits = waits[np.lexsort((waits["end"], waits["core"]))]
+        self.resumed = waits["end"]
+        self.resumed_bounds = np.searchsorted(waits["core"], np.arange(len(trace.cores) + 1))
         self._endings: dict[int, dict[int, list[int]]] = {}
 
     def back_from(self, core: int, time: float) -> int:
@@ -203,9 +206,9 @@ class _Walk:
         return endings.get(tick) or endings.get(tick - 1) or endings.get(tick + 1, [])
 
     def _last_resumed(self, core: int, time: float) -> float:
-        waits = self.trace.rows[self.scalar_waits]
-        ends = waits["end"][(waits["core"] == core) & (waits["end"] < time - 1 / _TICKS)]
-        return float(ends.max(initial=self.trace.cores[core]["start"]))
+        ends = self.resumed[self.resumed_bounds[core] : self.resumed_bounds[core + 1]]
+        earlier = int(np.searchsorted(ends, time - 1 / _TICKS))
+        return float(ends[earlier - 1] if earlier else self.trace.cores[core]["start"])
 
 
 def critical_shares(path: list[Step]) -> dict[Pipe, float]:

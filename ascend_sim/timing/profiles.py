@@ -69,9 +69,9 @@ class Profile:
 
     def __repr__(self) -> str:
         spent = self.spent_us
+        taken = f"estimated {sum(spent.values()):.2f} µs, of which {spent['launch']:.2f} µs is the cost of launching"
         lines = [
-            f"{self.kernel} on simulated {self.arch}: estimated {sum(spent.values()):.2f} µs, "
-            f"of which {spent['launch']:.2f} µs is the cost of launching",
+            f"{self.kernel} on simulated {self.arch}: {taken}",
             f"bound by {self.bound}: {self.reason}",
         ]
         for name, time in self.metrics.items():
@@ -145,7 +145,7 @@ def _by_line(chip: Chip, trace: Trace, path: list[analysis.Step]) -> list[Stretc
     return sorted(stretches, key=lambda each: -each.us)
 
 
-def hbm_share(chip: Chip, trace: Trace, microseconds: float) -> float:
+def hbm_share(chip: Chip, trace: Trace, cycles: float) -> float:
     """GM traffic over HBM's peak rate, leaving out what a core reads again from L2."""
     counts = np.bincount(trace.rows["operation"], minlength=len(trace.operations)).tolist()
     fetched = sum(
@@ -154,7 +154,7 @@ def hbm_share(chip: Chip, trace: Trace, microseconds: float) -> float:
         for operand in operation["operands"]
         if operand["space"] == "GM" and operation["detail"] != traffic.HIT
     )
-    return float(fetched / chip.hbm_bytes_per_ns / (microseconds * 1000))
+    return float(fetched / chip.hbm_bytes_per_ns / (cycles / chip.ghz))
 
 
 def _bound(chip: Chip, trace: Trace, spent_us: Mapping[str, float], path: list[Stretch]) -> tuple[str, str]:
@@ -173,7 +173,7 @@ def _bound(chip: Chip, trace: Trace, spent_us: Mapping[str, float], path: list[S
     busy = analysis.busy_cycles(trace)[slowest, pipe]
     if busy < active_cycles(trace)[slowest, pipe] / 2:
         return "GM latency", f"{reason}, and spends most of that waiting for a few copies to arrive"
-    if hbm_share(chip, trace, spent_us["cores"]) >= NEAR_PEAK:
+    if hbm_share(chip, trace, analysis.core_ends(trace).max()) >= NEAR_PEAK:
         return "HBM", f"{reason}, and the cores together ask for about all the bandwidth that there is"
     return pipe.name, reason
 

@@ -15,9 +15,6 @@ from ascend_sim.programs import Program, executable
 from ascend_sim.toolchain.build import BuildOptions, Source
 
 NOT_IN_KERNELS = {"internal", "not-implemented", "rule", "signature"} | {
-    "idle-cores",
-    "no-overlap",
-    "small-transfer",
     "wrong-result",
 }
 
