@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from IPython.core.interactiveshell import InteractiveShell
 
 _COMMENTS = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
+_BINDING = re.compile(r"\b(TORCH_LIBRARY|PYBIND11_MODULE)")
 _MAIN = re.compile(r"\bint(?:32_t)?\s+main\s*\(")
 
 parser = MagicArgumentParser(prog="%%ascendc")
@@ -39,7 +40,7 @@ parser.add_argument("--seed", type=int, help="run a main's kernels in another or
 parser.add_argument("--no-check", action="store_true", help="show a main's failed run instead of raising")
 
 
-def run_cell(shell: "InteractiveShell", line: str, cell: str) -> Library | Run:
+def run_cell(shell: "InteractiveShell", line: str, cell: str) -> Library | Run | None:
     try:
         arguments = parser.parse_args(shlex.split(line, comments=True))
     except ValueError as error:
@@ -66,6 +67,9 @@ def run_cell(shell: "InteractiveShell", line: str, cell: str) -> Library | Run:
         preprocessor=("-iquote", str(Path.cwd())),
     )
     result: Library | Run
+    if _BINDING.search(_COMMENTS.sub("", cell)):
+        _bind(names, source, options)
+        return None
     if _MAIN.search(_COMMENTS.sub("", cell)):
         command, show = [executable(source, options)], text_sink(lambda text: sys.stdout.write(text))
         result = Program(command, options.arch, arguments.timeout, show).run(Order(arguments.seed))
@@ -78,12 +82,22 @@ def run_cell(shell: "InteractiveShell", line: str, cell: str) -> Library | Run:
     return result.check() if isinstance(result, Run) and not arguments.no_check else result
 
 
+def _bind(names: dict[str, object], source: Source, options: BuildOptions) -> None:
+    """A C++ binding for torch. A pybind11 module becomes a Python name."""
+    from ascend_sim.frameworks.pytorch import cells
+
+    with progress.shown(doing="Compiling against torch's headers"):
+        module = cells.load(source, options)
+    if module.__name__ in sys.modules:
+        names[module.__name__] = module
+
+
 def _without_qualifiers(cell: str) -> str:
     return re.sub(r"\b__\w+__\s*\([^()]*\)", "", cell)
 
 
 def load_ipython_extension(shell: "InteractiveShell") -> None:
-    def ascendc(line: str, cell: str) -> Library | Run:
+    def ascendc(line: str, cell: str) -> Library | Run | None:
         return run_cell(shell, line, cell)
 
     ascendc.__doc__ = f"{__doc__}\n\n{parser.format_help()}"
@@ -92,5 +106,6 @@ def load_ipython_extension(shell: "InteractiveShell") -> None:
         shell.user_ns.setdefault(name, getattr(ascend_sim, name))
     client.prepare()
     os.environ.update(home.environment())  # For `!bisheng` and `!cmake`.
+    sys.path.insert(0, str(home.STAND_INS))
     views.warm_up()
     progress.show = views.bars.in_notebook if hasattr(shell, "kernel") else views.bars.in_terminal

@@ -16,8 +16,11 @@ class Progress(NamedTuple):
     done: int  # Blocks of the launch that is running.
     blocks: int  # 0 between launches.
     seconds: float
+    doing: str = ""  # If it is not simulating.
 
     def __str__(self) -> str:
+        if self.doing:
+            return f"{self.doing}, {self.seconds:.0f} s"
         what = f"{self.done} of {self.blocks} blocks done" if self.blocks else "running host code"
         return f"Simulating: {what}, {self.seconds:.0f} s"
 
@@ -27,7 +30,7 @@ show: Callable[[Iterator[Progress]], None] | None = None
 
 
 @contextlib.contextmanager
-def shown(counts: Array) -> Iterator[None]:
+def shown(counts: Array | tuple[int, int] = (0, 0), doing: str = "") -> Iterator[None]:
     if show is None:
         yield
         return
@@ -35,7 +38,7 @@ def shown(counts: Array) -> Iterator[None]:
 
     def reports() -> Iterator[Progress]:
         while not ended.is_set():
-            yield Progress(int(counts[0]), int(counts[1]), time.monotonic() - started)
+            yield Progress(int(counts[0]), int(counts[1]), time.monotonic() - started, doing)
             ended.wait(INTERVAL_SECONDS)
 
     thread = threading.Thread(target=lambda: ended.wait(PATIENCE_SECONDS) or display(reports()), daemon=True)

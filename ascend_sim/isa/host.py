@@ -24,6 +24,12 @@ def answers(name: str) -> Callable[[Query], Query]:
     return register
 
 
+def answer(chip: Chip, name: str, fields: str, *numbers: int) -> str:
+    """For a request as the host's runtime sends it, with its words in hexadecimal."""
+    given = dict(zip(bytes.fromhex(fields).decode().split(","), numbers, strict=False))
+    return " ".join(map(str, QUERIES[bytes.fromhex(name).decode()](chip, **given)))
+
+
 @answers("platform")
 def platform(chip: Chip, arch: int) -> Sequence[int]:
     """In the order of `PlatformAscendC::Facts`. `arch` is 0 for the chip that the program was built for."""

@@ -27,6 +27,11 @@ def empty(shape: int | Sequence[int], dtype: DTypeLike | NumberType = np.float32
     return array
 
 
+def note_written(array: Array) -> None:
+    """All of an array from `empty` has been written, so -1 in it is now a value like any other."""
+    _unwritten.pop(id(array), None)
+
+
 def as_bytes(array: Array) -> Array:
     return array.reshape(-1).view(np.uint8)
 
@@ -67,10 +72,9 @@ class Block:
             self.written = list(zip(edges[::2].tolist(), edges[1::2].tolist(), strict=True))
 
     def note_defined(self) -> None:
-        """A kernel has written all of it, so -1 in it is now a value like any other."""
         for _, array, _ in self.members:
             if array.nbytes == _owner(array).nbytes:
-                _unwritten.pop(id(_owner(array)), None)
+                note_written(_owner(array))
 
     @staticmethod
     def view(memory: Array, like: Array, offset: int) -> Array:

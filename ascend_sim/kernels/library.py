@@ -4,7 +4,7 @@ import operator
 import os
 import re
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -23,6 +23,9 @@ from ascend_sim.numbers.types import NumberType, of_numpy
 from ascend_sim.runs import Run
 from ascend_sim.toolchain.build import BuildOptions, Source, build_device, build_instances, is_key_of
 from ascend_sim.toolchain.images import Image
+
+# For each framework's tensor type, what launches a kernel that is given one. Such a launch returns nothing.
+tensor_launchers: dict[type, Callable[["Kernel", list[list[int]], Sequence[Any]], None]] = {}
 
 
 def compile(
@@ -43,7 +46,7 @@ def compile(
     return Library(given, BuildOptions(arch or defaults.arch, simt, auto_sync, defines=macros))
 
 
-def _entries(image: Image) -> list[Entry]:
+def entries_of(image: Image) -> list[Entry]:
     with client.borrowed() as device:
         try:
             return device.load(image)[1]
@@ -62,7 +65,7 @@ class Library:
             self.source = Source(source.name, next(iter(build.image.sources.values())))
             folder = Path(source.name).absolute().parent
             self.options = replace(options, preprocessor=(*options.preprocessor, "-iquote", str(folder)))
-        self._entries = _entries(build.image)
+        self._entries = entries_of(build.image)
         self._image = build.image
         self._instances: dict[str, tuple[Image, list[Entry]]] = {}
         self._layouts: dict[str, str] = {}
@@ -74,7 +77,7 @@ class Library:
             return self._image, plain
         if name not in self._instances:
             build, symbols = build_instances(self.source, self.options, [name])
-            chosen = [entry for entry in _entries(build.image) if is_key_of(entry["key"], symbols[name])]
+            chosen = [entry for entry in entries_of(build.image) if is_key_of(entry["key"], symbols[name])]
             self._instances[name] = build.image, chosen
         return self._instances[name]
 
@@ -125,7 +128,13 @@ class Kernel:
 
     def __getitem__(self, configuration: Any) -> "partial[Run]":
         items = configuration if isinstance(configuration, tuple) else (configuration,)
-        return partial(self._call, [_size(item) for item in items])
+        return partial(self._launch, [_size(item) for item in items])
+
+    def _launch(self, configuration: list[list[int]], *values: Any, **options: Any) -> Any:
+        for tensor_type, launch in tensor_launchers.items():
+            if not self.is_template and any(isinstance(value, tensor_type) for value in values):
+                return launch(self, configuration, values, **options)
+        return self._call(configuration, *values, **options)
 
     def __call__(self, *_: object, **__: object) -> None:
         raise TypeError(f"say how many blocks to launch: `{self.name}[8](...)`")

@@ -12,7 +12,7 @@ from pathlib import Path
 from ascend_sim import limits
 from ascend_sim.chips import DEFAULT_ARCH, chip_named
 from ascend_sim.findings import CompileError, Finding
-from ascend_sim.toolchain import compiler, errors
+from ascend_sim.toolchain import compiler, errors, torch_headers
 from ascend_sim.toolchain.cache import built, digest, stored
 from ascend_sim.toolchain.compiler import INCLUDE, gxx
 from ascend_sim.toolchain.headers import header_folder, require_includes
@@ -106,6 +106,7 @@ def is_key_of(key: str, symbol: str) -> bool:
 
 def build_object(source: Source, options: BuildOptions) -> ObjectFile:
     """The host's object file, with the device's image inside."""
+    options = _with_torch(source, options)
     with _explained(source):
         device, host = side_by_side(lambda: build_device(source, options), lambda: _host_assembly(source, options))
         image = bytes(device.image)
@@ -117,6 +118,16 @@ def build_object(source: Source, options: BuildOptions) -> ObjectFile:
         """
         path = _assemble(host.read_text(errors="surrogateescape") + embedding)
     return ObjectFile(path, list(device.image.sources))
+
+
+def _with_torch(source: Source, options: BuildOptions) -> BuildOptions:
+    if source.text is None and not Path(source.name).is_file():
+        return options
+    text = Path(source.name).read_text(errors="replace") if source.text is None else source.text
+    if not torch_headers.is_used_by(text):
+        return options
+    search, listing = torch_headers.adapted(text, options.preprocessor)
+    return replace(options, standard=torch_headers.STANDARD, defines=(*options.defines, listing), preprocessor=search)
 
 
 def link(arguments: Sequence[str | Path], output: Path, files: Sequence[str], source: Source | None = None) -> None:

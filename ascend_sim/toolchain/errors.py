@@ -143,7 +143,8 @@ def _tidy(message: str) -> str:
 
 def is_ours(file: str) -> bool:
     system = (INCLUDE, cache_folder(), lasting_folder(), spare_folder(), Path("/usr/include"), Path("/usr/lib"))
-    return file.startswith("<") or "/include/c++/" in file or any(Path(file).is_relative_to(root) for root in system)
+    library = re.search(r"/include/(c\+\+|python[\d.]+)/|/torch(_npu)?/include/", file)
+    return file.startswith("<") or bool(library) or any(Path(file).is_relative_to(root) for root in system)
 
 
 @cache

@@ -66,6 +66,7 @@ def header_folder() -> Path:
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_text(f"// {name}: ascend-sim's prelude declares what this header would.\n")
         for name, ours in BEYOND_THE_PRELUDE.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_text(f"#include <ascend_sim/{ours}>\n")
 
     return built(f"headers-{digest(DEVICE_HEADERS, BEYOND_THE_PRELUDE)}", write, lasting=True)

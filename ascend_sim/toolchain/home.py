@@ -9,8 +9,10 @@ from pathlib import Path
 from ascend_sim.toolchain import compiler
 from ascend_sim.toolchain.cache import built, digest
 from ascend_sim.toolchain.headers import header_folder
+from ascend_sim.toolchain.torch_headers import STAND_IN
 
 CMAKE_PACKAGE = compiler.HERE / "cmake"
+STAND_INS = STAND_IN.parent  # The vendor's Python packages: on the path only by `env`, `run` or the extension.
 RUNTIME_LIBRARIES = ("ascendcl", "acl_rt", "acl_rtc", "c_sec", "msprofiler")
 # Projects name these, but what we have of them is in the headers or the runtime.
 EMPTY_LIBRARIES = (
@@ -56,6 +58,9 @@ def environment(base: Mapping[str, str] = os.environ) -> dict[str, str]:
     root, paths = folder(), {}
     for name, part in SEARCH_PATHS.items():
         paths[name] = ":".join(dict.fromkeys(filter(None, [str(root / part), *base.get(name, "").split(":")])))
+    paths["PYTHONPATH"] = ":".join(
+        dict.fromkeys(filter(None, [str(STAND_INS), *base.get("PYTHONPATH", "").split(":")]))
+    )
     return paths | dict.fromkeys(HOME_VARIABLES, str(root))
 
 
@@ -63,4 +68,5 @@ def _shell_lines(root: Path) -> str:
     lines = [f"export {name}={shlex.quote(str(root))}\n" for name in HOME_VARIABLES]
     for name, part in SEARCH_PATHS.items():
         lines.append(f'export {name}={shlex.quote(str(root / part))}"${{{name}:+:${name}}}"\n')
+    lines.append(f'export PYTHONPATH={shlex.quote(str(STAND_INS))}"${{PYTHONPATH:+:$PYTHONPATH}}"\n')
     return "".join(lines)

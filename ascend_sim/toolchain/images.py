@@ -40,6 +40,7 @@ def link_device(image: Image, others: Sequence[Image] = (), *, strict: bool = Fa
     objects = [stored(each.code, ".o") for each in (image, *others)]
     exports = stored(f"{{ global: ascend_sim_kernels; {CUBE_KERNELS}; local: *; }};".encode(), ".map")
     command: list[str | Path] = ["-shared", *objects, "-Xlinker", f"--version-script={exports}", "-Wl,--gc-sections"]
+    command += ["-Wl,-Ttext=0x100000"]  # What is left out keeps its debug information, at address 0 and up.
     command += [f"-Wl,--wrap={name}" for name in (*WRAPPED, *HOST_ONLY)]
     command += ["-Wl,-z,defs", device_runtime()] if strict else ["-Wl,-z,undefs", "-nodefaultlibs", "-lgcc"]
     return built(f"{digest(command, device_runtime())}.so", lambda path: gxx([*command, "-o", path]))

@@ -10,7 +10,8 @@ KINDS_OF_CORE = {"__aicore__", "__vector__", "__cube__", "__mix__"}
 DEFAULT_BOUND = 1024
 # The C library's versions would store their results where no hook sees it.
 STORING_MATHS = ("sincosf", "modff", "frexpf", "remquof")
-NEVER_INLINED = {"__global__", "__simt_vf__", "noinline", "__noinline__", "virtual"}
+NEVER_INLINED = {"__global__", "__simt_vf__", "__simd_vf__", "noinline", "__noinline__", "virtual"}
+TENSORS = {"LocalTensor", "GlobalTensor"}  # They never lie in device memory themselves.
 _BEFORE_VALUES = {"return", "else", "do", "sizeof"}
 _PLAIN = re.compile(  # Scalar types, keywords and qualifiers.
     r"u?int\d+_t|size_t|char|short|int|long|(un)?signed|float|double|bool|void|__\w+"
@@ -20,16 +21,17 @@ _PLAIN = re.compile(  # Scalar types, keywords and qualifiers.
 
 def rewrite_simt(tokens: Tokens, *, simt: bool) -> None:
     """Runs after the other passes."""
-    if not len(tokens) or not (simt or _uses_threads(tokens)):
+    if not len(tokens):
+        return
+    for marker in tokens.find("__simt_callee__", "__callee__", "__aicore__"):
+        _inline_if_it_passes_structs(tokens, marker)
+    if not (simt or _uses_threads(tokens)):
         return
     for marker in tokens.find("__simt_vf__"):
         end = _end_of_head(tokens, marker)
         if tokens.at(end) == "{":
             bound = launch_bound(tokens, range(tokens.statement_start(marker), end))
             tokens[end] += f" ascend_sim_enter_function({bound});"
-    hybrid = "__simt_vf__" in tokens.original
-    for marker in tokens.find("__simt_callee__", "__callee__" if hybrid else "__aicore__"):
-        _inline_if_it_passes_structs(tokens, marker)
     for index in tokens.find(*STORING_MATHS):
         if tokens[index] and tokens.at(index - 1) not in ("::", ".", "->"):  # The host's build erases kernels' bodies.
             tokens[index] = f"ascend_sim_{tokens.at(index)}"
@@ -78,11 +80,14 @@ def _inline_if_it_passes_structs(tokens: Tokens, marker: int) -> None:
     if tokens.at(end) != "{" or tokens.at(marker - 1) in ("*", "&", "]", ")") or NEVER_INLINED.intersection(head):
         return
     by_value = any(
-        (word.isidentifier() or word == ">") and not _PLAIN.fullmatch(word) and _is_name(following)
+        (_is_name(word) or (word == ">" and TENSORS.isdisjoint(head))) and _is_name(following)
         for word, following in pairwise(head)
     )
     names = {word for word, following in pairwise(head) if following == "(" and _is_name(word)}
-    if by_value and names.isdisjoint(tokens.original[end : tokens.closer(end)]):  # Recursion cannot be inlined.
+    marked_before = any("always_inline" in tokens[at] for at in range(tokens.statement_start(marker), marker))
+    if (
+        by_value and not marked_before and names.isdisjoint(tokens.original[end : tokens.closer(end)])
+    ):  # Recursion cannot be inlined.
         is_inline = {"inline", "__inline__", "__inline"}.intersection(head)
         tokens[marker] = (
             "__attribute__((always_inline))" if is_inline else "__attribute__((always_inline, used)) inline"

@@ -11,10 +11,12 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from ascend_sim.chips import DEFAULT_ARCH, chip_named
+from ascend_sim.frameworks import Activity
 from ascend_sim.instructions import Array
 from ascend_sim.numbers.types import of_numpy
 from ascend_sim.runs import Run
 from ascend_sim.views import bars
+from ascend_sim.views.activities import Activities
 from ascend_sim.views.floorplan import ChipMap
 from ascend_sim.views.fractals import Layouts
 from ascend_sim.views.memory import MemoryMap
@@ -28,8 +30,8 @@ from ascend_sim.views.timelines import Overview, Timeline
 from ascend_sim.views.view import View
 
 __all__ = [
-    "View", "bars", "chip", "differences", "hints", "layouts", "overview", "quiz", "right", "roofline", "save_page",
-    "scoreboard", "tiling", "timeline", "warm_up", "wrong",
+    "View", "activity", "bars", "chip", "differences", "hints", "layouts", "overview", "quiz", "right", "roofline",
+    "save_page", "scoreboard", "tiling", "timeline", "warm_up", "wrong",
 ]  # fmt: skip
 
 
@@ -54,6 +56,11 @@ def scoreboard(runs: Mapping[str, Run]) -> View:
 def roofline(runs: Run | Mapping[str, Run]) -> View:
     """Runs under the limits of the chip's memory and arithmetic."""
     return Roofline(_named(runs))
+
+
+def activity(recorded: Activity | Mapping[str, Activity]) -> View:
+    """The host's submissions above the device's tasks: `activity({"eager": first, "replayed": second})`."""
+    return Activities({"all calls": recorded} if isinstance(recorded, Activity) else recorded)
 
 
 def tiling(launch: Callable[..., Run], *, start: Mapping[str, Any] | None = None, **sliders: Sequence[Any]) -> View:

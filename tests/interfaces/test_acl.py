@@ -20,6 +20,10 @@ MISUSES = {
     "dead_stream": ("error", "has been destroyed"),
     "dead_event": ("error", "has been destroyed"),
     "unrecorded": ("error", "has not happened yet"),
+    "captured_wait": ("error", "`aclrtSynchronizeStream` is not allowed while a graph"),
+    "captured_memset": ("error", "`aclrtMemset` is not allowed while a graph"),
+    "unpinned": ("error", "`aclrtMemcpyAsync` is not allowed while a graph"),
+    "unjoined": ("error", "has not been joined back"),
     "no_such_device": ("error", "no device 1"),
     "unlaunched": ("error", "called like a function"),
     "not_a_kernel": ("error", "not `__global__`"),
@@ -33,7 +37,7 @@ def case():
     return lambda name: Program([path, name], "dav-3510").run()
 
 
-@pytest.mark.parametrize("name", ["events", "async_copies", "polling", "queries", "runtime_compilation"])
+@pytest.mark.parametrize("name", ["events", "graph", "async_copies", "polling", "queries", "runtime_compilation"])
 def test_correct_use(name, case):
     run = case(name)
     assert (run.output, run.ok) == ("", True), run

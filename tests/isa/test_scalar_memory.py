@@ -171,3 +171,30 @@ def test_two_arrays_at_the_same_place_in_the_cache_do_not_evict_each_other(build
     }""").move
     clashing, apart = (kernel[1](np.zeros(16384, np.int32), gap).estimated_us for gap in (8192, 8192 + 512))
     assert clashing == pytest.approx(apart)
+
+
+def test_structs_passed_straight_from_and_to_memory_are_seen(build):
+    kernels = build("""
+    struct Triple { int a, b, c; };
+    __aicore__ inline half twice(half value) { return (half)((float)value * 2); }
+    template <class T> __aicore__ inline T same(T value) { return value; }
+    __aicore__ Triple triple(int a) { return {a, a, a}; }
+    __global__ __vector__ void by_value(__gm__ half* x, __gm__ half* y, __gm__ half* z, __gm__ Triple* t, int n) {
+      for (int i = 0; i < n; ++i) y[i] = twice(x[i]), z[i] = same(x[i]), t[i] = triple(i);
+    }""")
+    x, y, z = np.arange(24, dtype=np.float16).reshape(3, 8).copy()
+    kernels.by_value[1](x, y, z, triples := np.zeros((8, 3), np.int32), 8)
+    assert (y.tolist(), z.tolist(), triples[:, 2].tolist()) == ((2 * x).tolist(), x.tolist(), list(range(8)))
+    assert kernels.by_value[1](x, y, z, triples, 80, check=False).errors[0].kind == "out-of-bounds"
+
+
+@pytest.mark.parametrize("loads", range(1, 5))
+def test_a_polling_loop_lets_other_cores_run_whatever_its_length(build, loads):
+    polls = " + ".join(["*flag"] * loads)
+    source = f"""__global__ __mix__(0, 1) void poll(__gm__ volatile int* flag, int head_start) {{
+      for (int i = 0; i < head_start; ++i) flag[32 + 32 * block_idx];
+      if (block_idx) *flag = 1; else while (!({polls})) {{}}
+    }}"""
+    for head_start in range(4):
+        run = build(source).poll[2](np.zeros(128, np.int32), head_start, check=False, timeout=5)
+        assert "limit" not in [finding.kind for finding in run.findings]

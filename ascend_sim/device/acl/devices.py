@@ -38,12 +38,10 @@ class DeviceCalls(Calls):
         self.text = self.chip.soc
 
     def on_query(self, name: str, fields: str, *numbers: int) -> None:
-        names = bytes.fromhex(fields).decode().split(",")
         try:
-            answer = host.QUERIES[bytes.fromhex(name).decode()](self.chip, **dict(zip(names, numbers, strict=False)))
+            self.text = host.answer(self.chip, name, fields, *numbers)
         except host.RefusedError as refusal:
             raise AclError(INVALID_PARAMETER, str(refusal), kind="bad-argument") from None
-        self.text = " ".join(map(str, answer))
 
     def on_synchronize_device(self) -> None:
         self._wait()

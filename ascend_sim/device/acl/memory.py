@@ -86,8 +86,10 @@ class MemoryCalls(Calls):
             self._report("host-misuse", message, "the destination comes first, then the source", "warning")
         start, origin = dst_view - layout.BASE, src_view - layout.BASE
         if stream != AT_ONCE and target and source:
-            self._stream(stream).add(partial(self._copy, target, start, source, origin, size, self.site))
+            task = partial(self._copy, target, start, source, origin, size, self.site)
+            self._submit(stream, "copy", lambda queue: queue.add(task), target, source)
             return False
+        self._refuse_unsafe_in_capture(stream)
         if stream != AT_ONCE:
             self._wait(stream)  # With memory that is not pinned, the call returns only when the copy is done.
         for allocation, writes in ((target, True), (source, False)):
@@ -125,11 +127,17 @@ class MemoryCalls(Calls):
             self.memory.note_written(target, start, start + size)
 
         if stream == AT_ONCE:
+            self._refuse_unsafe_in_capture(stream)
             self.session.note_host_access(target, self.site, writes=True)
             fill()
         else:
-            self._stream(stream).add(fill)
+            self._submit(stream, "fill", lambda queue: queue.add(fill), target)
         return False
+
+    def _refuse_unsafe_in_capture(self, stream: int) -> None:
+        fix = "use the `Async` form on the captured stream, with host memory from `aclrtMallocHost`"
+        if stream != AT_ONCE or any(capture.strict for capture in self.captures.values()):
+            self._refuse_captured(*[stream] * (stream != AT_ONCE), fix=fix)
 
     def _range(self, pointer: int, device_view: int, size: int, most: int) -> Allocation | None:
         """The allocation that holds these bytes; None for the host's ordinary memory."""

@@ -1,9 +1,10 @@
 """Streams, events and launches."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from ascend_sim.device import launches
-from ascend_sim.device.acl.base import INVALID_PARAMETER, AclError, Calls
+from ascend_sim.device.acl.base import INVALID_PARAMETER, AclError, Calls, Capture
 from ascend_sim.device.module import Entry, Module
 from ascend_sim.device.session import Session
 from ascend_sim.device.streams import Recording, Stream
@@ -14,6 +15,7 @@ class StreamCalls(Calls):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.events: dict[int, Recording | None] = {}
+        self.captured_events: dict[int, tuple[Capture, set[int]]] = {}  # With the tasks that each follows.
 
     def on_create_stream(self) -> int:
         self._need_device()
@@ -22,6 +24,7 @@ class StreamCalls(Calls):
         return handle
 
     def on_destroy_stream(self, handle: int) -> None:
+        self._refuse_captured(handle)
         self._stream(handle).run()
         if handle:
             del self.session.streams[handle]
@@ -31,6 +34,7 @@ class StreamCalls(Calls):
 
     def on_stream_query(self, handle: int) -> bool:
         """Is it still busy? The first time it is, since nothing has waited; a loop that polls does end."""
+        self._refuse_captured(handle)
         busy = bool(self._stream(handle).tasks)
         self._stream(handle).run()
         return busy
@@ -46,14 +50,30 @@ class StreamCalls(Calls):
 
     def on_record_event(self, handle: int, stream: int) -> None:
         self._event(handle)
+        if capture := self.captures.get(stream):
+            self.captured_events[handle] = capture, set(capture.behind[stream])
+            return
+        self.captured_events.pop(handle, None)
         recording = self.events[handle] = Recording(self._stream(stream))
         recording.stream.add(recording)
 
     def on_wait_event(self, stream: int, handle: int) -> None:
-        if recording := self._event(handle):
+        if handle in self.captured_events:
+            capture, behind = self.captured_events[handle]
+            self._stream(stream)
+            if not stream or self.captures.setdefault(stream, capture) is not capture:
+                raise AclError(
+                    INVALID_PARAMETER, "the default stream, or one in another capture, cannot join a capture"
+                )
+            capture.behind[stream] |= behind
+        elif stream in self.captures:
+            raise AclError(INVALID_PARAMETER, "a captured stream waits for an event from outside its capture")
+        elif recording := self._event(handle):
             self._stream(stream).add(recording.hold_up)
 
     def on_synchronize_event(self, handle: int) -> None:
+        if handle in self.captured_events:
+            self._refuse_captured()
         if recording := self._event(handle):
             recording.reach()
 
@@ -97,4 +117,5 @@ class StreamCalls(Calls):
             grid, stream = launches.grid_of(entry, configuration)
         except launches.BadLaunchError as error:
             raise AclError(INVALID_PARAMETER, str(error), kind=error.kind) from None
-        self.session.enqueue(self._stream(stream), entry, grid, arguments, self.site)
+        launch = partial(self.session.enqueue, entry=entry, grid=grid, arguments=arguments, site=self.site)
+        self._submit(stream, entry.name, launch)

@@ -1,4 +1,4 @@
-// The part of the ACL runtime API that launches kernels: devices, memory, streams and events.
+// The part of the ACL runtime API that launches kernels: devices, memory, streams, events and graphs.
 #pragma once
 
 #include <stddef.h>
@@ -12,6 +12,7 @@ typedef int aclError;
 typedef uint16_t aclFloat16;
 typedef void* aclrtStream;
 typedef void* aclrtEvent;
+typedef void* aclmdlRI;
 typedef void* aclrtContext;
 typedef void* aclrtBinHandle;
 typedef void* aclrtFuncHandle;
@@ -79,6 +80,11 @@ typedef enum { ACL_RT_THREAD_LEVEL } aclrtLastErrLevel;
 typedef enum { ACL_DEVICE, ACL_HOST } aclrtRunMode;
 typedef enum { ACL_STREAM_STATUS_COMPLETE, ACL_STREAM_STATUS_NOT_READY } aclrtStreamStatus;
 typedef enum { ACL_EVENT_RECORDED_STATUS_NOT_READY, ACL_EVENT_RECORDED_STATUS_COMPLETE } aclrtEventRecordedStatus;
+typedef enum {
+  ACL_MODEL_RI_CAPTURE_MODE_GLOBAL,
+  ACL_MODEL_RI_CAPTURE_MODE_THREAD_LOCAL,
+  ACL_MODEL_RI_CAPTURE_MODE_RELAXED
+} aclmdlRICaptureMode;
 
 #define ACL_RT_BINARY_MAGIC_ELF_AICORE 0x43554245U
 #define ACL_RT_BINARY_MAGIC_ELF_VECTOR_CORE 0x41415246U
@@ -146,6 +152,12 @@ aclError aclrtRecordEvent(aclrtEvent event, aclrtStream stream);
 aclError aclrtSynchronizeEvent(aclrtEvent event);
 aclError aclrtQueryEventStatus(aclrtEvent event, aclrtEventRecordedStatus* status);
 aclError aclrtEventElapsedTime(float* milliseconds, aclrtEvent start, aclrtEvent end);  // From estimated times.
+
+aclError aclmdlRICaptureBegin(aclrtStream stream, aclmdlRICaptureMode mode);
+aclError aclmdlRICaptureEnd(aclrtStream stream, aclmdlRI* modelRI);
+aclError aclmdlRIExecuteAsync(aclmdlRI modelRI, aclrtStream stream);
+aclError aclmdlRIDebugJsonPrint(aclmdlRI modelRI, const char* path, uint32_t flags);  // In a format of our own.
+aclError aclmdlRIDestroy(aclmdlRI modelRI);
 
 aclError aclrtBinaryLoadFromData(const void* data, size_t size, const aclrtBinaryLoadOptions* options,
                                  aclrtBinHandle* binary);

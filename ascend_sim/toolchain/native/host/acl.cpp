@@ -3,6 +3,7 @@
 #include <ascend_sim/numbers.h>
 
 #include <cstring>
+#include <filesystem>
 #include <sstream>
 #include <utility>
 
@@ -90,6 +91,16 @@ aclError aclrtSynchronizeStream(aclrtStream stream) { return ask("synchronize_st
 aclError aclrtSynchronizeStreamWithTimeout(aclrtStream stream, int32_t) { return aclrtSynchronizeStream(stream); }
 aclError aclrtStreamQuery(aclrtStream stream, aclrtStreamStatus* status) { return store(status, ask("stream_query", stream)); }
 aclError aclrtStreamWaitEvent(aclrtStream stream, aclrtEvent event) { return ask("wait_event", stream, event).status; }
+
+aclError aclmdlRICaptureBegin(aclrtStream stream, aclmdlRICaptureMode mode) {
+  return ask("capture_begin", stream, (int64_t)mode).status;
+}
+aclError aclmdlRICaptureEnd(aclrtStream stream, aclmdlRI* graph) { return store(graph, ask("capture_end", stream)); }
+aclError aclmdlRIExecuteAsync(aclmdlRI graph, aclrtStream stream) { return ask("execute_graph", graph, stream).status; }
+aclError aclmdlRIDebugJsonPrint(aclmdlRI graph, const char* path, uint32_t) {
+  return ask("describe_graph", graph, std::filesystem::absolute(path).string()).status;
+}
+aclError aclmdlRIDestroy(aclmdlRI graph) { return ask("destroy_graph", graph).status; }
 
 aclError aclrtCreateEvent(aclrtEvent* event) { return store(event, ask("create_event")); }
 aclError aclrtCreateEventWithFlag(aclrtEvent* event, uint32_t) { return aclrtCreateEvent(event); }

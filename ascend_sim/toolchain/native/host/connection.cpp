@@ -39,6 +39,10 @@ char* gm;
 std::recursive_mutex lock;
 size_t images_sent;
 
+// In a torch binding, Python answers in place of a device. It returns the status.
+using Redirect = int64_t (*)(const char* json, const char* payload, size_t size, int64_t* value, char* text);
+Redirect redirect;
+
 std::vector<const char*>& images() {
   static auto* all = new std::vector<const char*>;  // Never freed: the last request comes at exit.
   return *all;
@@ -146,7 +150,7 @@ Request& Request::add(const std::string& text) {
 
 Reply Request::send(const char* payload, size_t size) {
   std::lock_guard<std::recursive_mutex> guard(lock);
-  if (channel < 0) connect();
+  if (channel < 0 && !redirect) connect();
   refuse_unlaunched_kernel();
   if (size_t number = images_sent; number < images().size()) {
     // An image starts with its size. Sending this one sends those after it first.
@@ -157,6 +161,12 @@ Reply Request::send(const char* payload, size_t size) {
   }
 
   std::string json = "{\"acl\":" + json_ + "],\"stack\":" + stack() + '}';
+  if (redirect) {
+    int64_t value = 0;
+    char text[1024] = {};
+    int64_t status = redirect(json.c_str(), payload, size, &value, text);
+    return {status, value, text};
+  }
   Header header{static_cast<uint32_t>(json.size()), static_cast<uint32_t>(size), 0, 0};
   fflush(stdout);  // So that findings come after what the program has printed.
   waiting = true;
@@ -192,3 +202,5 @@ int image_number(const char* image) { return std::find(images().begin(), images(
 }  // namespace host
 
 extern "C" void ascend_sim_register(const char* image) { host::images().push_back(image); }
+
+extern "C" void ascend_sim_redirect(host::Redirect answer) { host::redirect = answer; }

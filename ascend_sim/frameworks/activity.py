@@ -1,0 +1,116 @@
+"""What the host has asked of the device, where each task really ran, and how long a chip might take."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from ascend_sim.chips import DEFAULT_ARCH, chip_named
+from ascend_sim.findings import plural
+from ascend_sim.runs import Run
+from ascend_sim.timing import costs
+
+# For a framework to get one operator, or one whole graph, to the device. Inferred: it depends on the host's CPU.
+SUBMIT_US = 10.0
+
+
+@dataclass(frozen=True)
+class Task:
+    name: str
+    estimated_us: float
+    run: Run | None = None  # None: one of the framework's own operators, which the CPU has computed in its place.
+    stream: int = 0
+    after: tuple[int, ...] = ()  # Tasks of the same submission, on other streams, that it waits for.
+
+    @classmethod
+    def on_cpu(cls, name: str, byte_count: int, stream: int = 0, after: tuple[int, ...] = ()) -> "Task":
+        """We have no kernel for it, so its time is that of a launch and of moving its bytes once."""
+        moving = byte_count / chip_named(DEFAULT_ARCH).hbm_bytes_per_ns / 1000
+        return cls(name, costs.microseconds(chip_named(DEFAULT_ARCH), 0) + moving, None, stream, after)
+
+
+class Placed(NamedTuple):
+    task: Task
+    start: float
+    end: float
+
+
+@dataclass(repr=False)
+class Activity:
+    """Submissions in order: one task each in eager mode, and many for a graph."""
+
+    submissions: list[list[Task]] = field(default_factory=list)
+
+    @property
+    def tasks(self) -> list[Task]:
+        return [task for submission in self.submissions for task in submission]
+
+    @property
+    def runs(self) -> list[Run]:
+        """Of the learner's kernels, each with its findings and timeline."""
+        return [task.run for task in self.tasks if task.run]
+
+    def schedule(self) -> list[Placed]:
+        """A task starts once the host has submitted it and its stream is free."""
+        placed: list[Placed] = []
+        for number, submission in enumerate(self.submissions, 1):
+            first = len(placed)
+            ready = max([number * SUBMIT_US, *(each.end for each in placed[-len(self.submissions[number - 2]) :])])
+            free: dict[int, float] = {}
+            for task in submission:
+                start = max([free.get(task.stream, ready), *(placed[first + other].end for other in task.after)])
+                free[task.stream] = start + task.estimated_us
+                placed.append(Placed(task, start, free[task.stream]))
+        return placed
+
+    @property
+    def estimated_us(self) -> float:
+        return max((each.end for each in self.schedule()), default=0.0)
+
+    def __repr__(self) -> str:
+        def listed(*, kernels: bool) -> str:
+            counts = Counter(task.name for task in self.tasks if bool(task.run) == kernels)
+            return ", ".join(f"{name} x{count}" if count > 1 else name for name, count in counts.items()) or "none"
+
+        busy = sum(task.estimated_us for task in self.tasks)
+        return (
+            f"{plural(len(self.tasks), 'task')} in {plural(len(self.submissions), 'submission')}: "
+            f"estimated {self.estimated_us:.1f} µs, of which the device works for {busy:.1f}\n"
+            f"  your kernels, simulated: {listed(kernels=True)}\n"
+            f"  built in, computed on the CPU: {listed(kernels=False)}"
+        )
+
+
+_recording: list[Activity] = []
+_graph: list[list[Task]] = []
+
+
+@contextmanager
+def record() -> Iterator[Activity]:
+    """`with record() as activity:` notes every task that runs on the `npu` device."""
+    _recording.append(activity := Activity())
+    try:
+        yield activity
+    finally:
+        _recording.pop()
+
+
+@contextmanager
+def one_submission() -> Iterator[None]:
+    """The tasks noted inside reach the device together."""
+    tasks: list[Task] = []
+    _graph.append(tasks)
+    try:
+        yield
+    finally:
+        _graph.pop()
+        note(*tasks)
+
+
+def note(*tasks: Task) -> None:
+    if _graph:
+        _graph[-1] += tasks
+    elif tasks:
+        for activity in _recording:
+            activity.submissions.append(list(tasks))

@@ -1,0 +1,130 @@
+"""Loads libraries that bind kernels through `TORCH_LIBRARY` or pybind11.
+
+They run in a process of their own, with stand-ins here. Loading a namespace twice would abort this process, and a
+crash in host code would end it.
+"""
+
+import importlib.abc
+import importlib.machinery
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import torch
+
+from ascend_sim.frameworks.pytorch import tasks
+from ascend_sim.frameworks.pytorch.binding_process import BindingProcess
+from ascend_sim.toolchain.cache import stored
+
+OUR_MARK = b"ascend_sim_register"  # Every library that our bisheng builds calls it.
+
+
+@dataclass
+class _Loaded:
+    path: Path  # Of our own copy: the learner's file may be rebuilt.
+    module: str
+    libraries: dict[str, torch.library.Library] = field(default_factory=dict)
+    operators: list[str] = field(default_factory=list)
+
+
+_loaded: dict[str, _Loaded] = {}
+_process: BindingProcess | None = None
+_in_process: list[str] = []
+
+
+def prepare(replacing: str = "") -> BindingProcess:
+    """The process, started afresh if it has ended or holds an earlier build of this name."""
+    global _process
+    if _process is None or _process.closed or replacing in _in_process:
+        if _process:
+            _process.close()
+        _process = BindingProcess()
+        _in_process.clear()
+    return _process
+
+
+def load(path: Path, name: str, module: str = "") -> ModuleType:
+    """Load a library in place of any earlier one of that `name`. `module` is what pybind11 calls it, if it does."""
+    process = prepare(replacing=name)
+    _forget(name)
+    loaded = _Loaded(stored(path.read_bytes(), ".so"), module)
+    operators, functions = process.request("load", str(loaded.path), module)
+    _loaded[name] = loaded
+    _in_process.append(name)
+    for operator, (schema, keys) in operators.items():
+        if any(key.startswith("Autograd") for key in keys):
+            message = f"ascend-sim cannot run the C++ autograd function of `{operator}` yet"
+            raise tasks.mistake(message, "use `torch.library.register_autograd` from Python", "not-implemented")
+        for earlier in [other for other, each in _loaded.items() if operator in each.operators]:
+            _forget(earlier)
+        namespace = operator.partition("::")[0]
+        library = loaded.libraries.setdefault(namespace, torch.library.Library(namespace, "FRAGMENT"))
+        library.define(schema.partition("::")[2])
+        loaded.operators.append(operator)
+        for key in keys:
+            library.impl(operator.partition("::")[2], _stand_in(name, "", operator), key)
+    stand_in = ModuleType(module or name)
+    for function, description in functions.items():
+        setattr(stand_in, function, _stand_in(name, module, function, description))
+    return stand_in
+
+
+def _forget(name: str) -> None:
+    for library in _loaded.pop(name).libraries.values() if name in _loaded else ():
+        library._destroy()
+
+
+def _stand_in(name: str, module: str, function: str, description: str | None = None) -> Any:
+    def call(*arguments: Any, **options: Any) -> Any:
+        if name not in _loaded:
+            raise tasks.mistake(f"`{function}` belongs to a binding that has since failed to load")
+        process = prepare()
+        if name not in _in_process:
+            process.request("load", str(_loaded[name].path), _loaded[name].module)
+            _in_process.append(name)
+        return process.request("call", module, function, arguments, options)
+
+    call.__name__, call.__doc__ = function, description
+    return call
+
+
+def is_ours(path: str | Path) -> bool:
+    return Path(path).is_file() and OUR_MARK in Path(path).read_bytes()
+
+
+class _Finder(importlib.machinery.PathFinder):
+    """`import my_ops`, for a pybind11 module."""
+
+    @classmethod
+    def find_spec(cls, name: str, path: Sequence[str] | None = None, target: ModuleType | None = None) -> Any:
+        spec = super().find_spec(name, path, target)
+        if spec is None or not isinstance(spec.loader, importlib.machinery.ExtensionFileLoader):
+            return None
+        if "site-packages" in spec.loader.path and Path(spec.loader.path).stat().st_size > 1 << 23:
+            return None  # Not worth reading.
+        return (
+            importlib.machinery.ModuleSpec(name, _Loader(), origin=spec.origin) if is_ours(spec.loader.path) else None
+        )
+
+
+class _Loader(importlib.abc.Loader):
+    def exec_module(self, module: ModuleType) -> None:
+        assert module.__spec__ and module.__spec__.origin
+        path = Path(module.__spec__.origin)
+        functions = vars(load(path, str(path.resolve()), module.__name__.rpartition(".")[2]))
+        vars(module).update({name: value for name, value in functions.items() if callable(value)})
+
+
+def intercept_loading() -> None:
+    def load_library(plain: Any, path: str) -> None:
+        if is_ours(path):
+            load(Path(path), str(Path(path).resolve()))
+        else:
+            plain(path)
+
+    torch.ops.load_library = partial(load_library, torch.ops.load_library)  # type: ignore[method-assign]
+    sys.meta_path.insert(sys.meta_path.index(importlib.machinery.PathFinder), _Finder)

@@ -1,0 +1,27 @@
+"""A `%%ascendc` cell that holds a C++ binding."""
+
+import re
+import sys
+from dataclasses import replace
+from types import ModuleType
+
+from ascend_sim.frameworks.pytorch import bindings, setup
+from ascend_sim.toolchain import build, torch_headers
+from ascend_sim.toolchain.build import BuildOptions, Source
+from ascend_sim.toolchain.cache import built, digest
+
+
+def load(source: Source, options: BuildOptions) -> ModuleType:
+    """Build the cell, and load it in place of its last version."""
+    setup.install()
+    module = re.search(r"\bPYBIND11_MODULE\s*\(\s*(\w+)", source.text or "")
+    namespace = re.search(r"\bTORCH_LIBRARY\w*\s*\(\s*(\w+)", source.text or "")
+    name = f"cell {(module or namespace or [''] * 2)[1]}"
+    bindings.prepare(replacing=name)  # It starts while we compile.
+    code = build.build_object(source, replace(options, preprocessor=(*options.preprocessor, *torch_headers.search())))
+    arguments = ["-shared", str(code.path), *torch_headers.libraries(python=bool(module))]
+    library = built(f"{digest(arguments)}.so", lambda path: build.link(arguments, path, code.sources, source))
+    loaded = bindings.load(library, name, module[1] if module else "")
+    if module:
+        sys.modules[module[1]] = loaded
+    return loaded
