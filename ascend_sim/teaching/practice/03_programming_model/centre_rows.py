@@ -82,7 +82,7 @@ exercise = Exercise(
     """,
     wrong=[
         Wrong({"asc_update_mask_b32(count)": "asc_update_mask_b32(columns)"}, says="uninitialized"),
-        Wrong({"asc_duplicate(mean, sum, mask);": "mean = sum;"}, says="wrong"),
+        Wrong({"asc_duplicate(mean, sum, mask);": "mean = sum;"}, says="columns 1 to 39"),
         Wrong({"asc_lock(PIPE_V, 1);": "", "asc_unlock(PIPE_V, 1);": ""}, says="error[race]"),
     ],
 )

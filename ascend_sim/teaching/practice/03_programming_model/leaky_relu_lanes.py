@@ -74,6 +74,6 @@ exercise = Exercise(
     wrong=[
         Wrong({"(n + LANES - 1) / LANES": "n / LANES"}, says="uninitialized"),
         Wrong({"y_reg, mask);": "y_reg, positive);"}, says="uninitialized"),
-        Wrong({"x_reg, scaled, positive": "scaled, x_reg, positive"}, says="wrong"),
+        Wrong({"x_reg, scaled, positive": "scaled, x_reg, positive"}, says="the whole array"),
     ],
 )
