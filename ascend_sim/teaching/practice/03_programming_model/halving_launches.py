@@ -44,7 +44,7 @@ exercise = Exercise(
         This time you write the host's side. `x` is a matrix in GM, with 64 columns and a number of `rows` that is a
         power of two, from 2 to 64. Put the sum of each column in `sums`, which is in GM too. You may overwrite `x`.
 
-        Use the kernel as it is: add the lower half of the rows to the upper half, and repeat until one row is left.
+        Use the kernel as it is: add the second half of the rows to the first half, and repeat until one row is left.
         Then copy that row, with `aclrtMemcpyAsync(to, bytes, from, bytes, ACL_MEMCPY_DEVICE_TO_DEVICE, stream)`. The
         checker waits for the stream after your function returns, and you may not wait yourself.
     """,
