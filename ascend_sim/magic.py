@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from IPython.core.interactiveshell import InteractiveShell
 
 _COMMENTS = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
-_BINDING = re.compile(r"\b(TORCH_LIBRARY|PYBIND11_MODULE)")
+_BINDING = re.compile(r"\b(TORCH_LIBRARY|PYBIND11_MODULE|REG_AUTO_MAPPING_OP)")
 _MAIN = re.compile(r"\bint(?:32_t)?\s+main\s*\(")
 
 parser = MagicArgumentParser(prog="%%ascendc")
@@ -67,10 +67,10 @@ def run_cell(shell: "InteractiveShell", line: str, cell: str) -> Library | Run |
         preprocessor=("-iquote", str(Path.cwd())),
     )
     result: Library | Run
-    if _BINDING.search(_COMMENTS.sub("", cell)):
+    if _BINDING.search(code := _COMMENTS.sub("", cell)) and not _MAIN.search(code):
         _bind(names, source, options)
         return None
-    if _MAIN.search(_COMMENTS.sub("", cell)):
+    if _MAIN.search(code):
         command, show = [executable(source, options)], text_sink(lambda text: sys.stdout.write(text))
         result = Program(command, options.arch, arguments.timeout, show).run(Order(arguments.seed))
         client.prepare(unused=True)
@@ -86,7 +86,7 @@ def _bind(names: dict[str, object], source: Source, options: BuildOptions) -> No
     """A C++ binding for torch. A pybind11 module becomes a Python name."""
     from ascend_sim.frameworks.pytorch import cells
 
-    with progress.shown(doing="Compiling against torch's headers"):
+    with progress.shown(doing="Compiling the binding"):
         module = cells.load(source, options)
     if module.__name__ in sys.modules:
         names[module.__name__] = module

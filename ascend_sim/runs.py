@@ -3,7 +3,7 @@
 import json
 import math
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -89,6 +89,7 @@ class Run:
     arrays: Mapping[str, Array] = field(default_factory=dict)  # A kernel call's arrays, by parameter.
     replay: Callable[[Order], "Run"] | None = None
     watch: Callable[[Watch], "Run"] | None = None  # Replays it in the same order, for a view.
+    graphs: Sequence[dict[str, Any]] = ()  # What GE has made of a program's graphs, for `views.graph`.
 
     @property
     def errors(self) -> list[Finding]:

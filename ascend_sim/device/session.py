@@ -40,6 +40,7 @@ class Session:
         self.settings = Settings()
         self.reporter = Reporter()
         self.outcomes: list[Outcome] = []
+        self.graphs: list[object] = []  # What GE has made of each.
         self.output = bytearray()
         self.damaged = False
         self._modules: dict[object, Module] = {}

@@ -96,12 +96,14 @@ class Service:
         outcomes, findings = self.session.collect()
         output = self.session.output.decode(errors="replace")
         self.session.output.clear()
+        graphs, self.session.graphs = self.session.graphs, []
         for stream in self.session.streams.values():
             stream.microseconds = 0.0
         result = {
             "launches": [outcome.summary | {"row_bytes": len(outcome.rows)} for outcome in outcomes],
             "findings": [finding.to_json() for finding in findings],
             "output": output,
+            "graphs": graphs,
             "written": [allocation.start for outcome in outcomes for allocation in outcome.written],
             "defined": [allocation.start for allocation in self.memory.allocations if allocation.defined],
             "damaged": self.session.damaged,

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ascend_sim.chips import DEFAULT_ARCH, chip_named
 from ascend_sim.findings import plural
@@ -26,8 +26,9 @@ class Task:
     @classmethod
     def on_cpu(cls, name: str, byte_count: int, stream: int = 0, after: tuple[int, ...] = ()) -> "Task":
         """We have no kernel for it, so its time is that of a launch and of moving its bytes once."""
-        moving = byte_count / chip_named(DEFAULT_ARCH).hbm_bytes_per_ns / 1000
-        return cls(name, costs.microseconds(chip_named(DEFAULT_ARCH), 0) + moving, None, stream, after)
+        chip = chip_named(DEFAULT_ARCH)
+        moving = byte_count / chip.hbm_bytes_per_ns / 1000
+        return cls(name, costs.microseconds(chip, costs.launch_cycles(chip, 1)) + moving, None, stream, after)
 
 
 class Placed(NamedTuple):
@@ -41,6 +42,7 @@ class Activity:
     """Submissions in order: one task each in eager mode, and many for a graph."""
 
     submissions: list[list[Task]] = field(default_factory=list)
+    graphs: list[dict[str, Any]] = field(default_factory=list)  # What GE has made of each that ran, for `views.graph`.
 
     @property
     def tasks(self) -> list[Task]:
@@ -97,12 +99,14 @@ def record() -> Iterator[Activity]:
 
 
 @contextmanager
-def one_submission() -> Iterator[None]:
+def one_submission(report: dict[str, Any] | None = None) -> Iterator[list[Task]]:
     """The tasks noted inside reach the device together."""
+    for activity in _recording if report else ():
+        activity.graphs.append(report or {})
     tasks: list[Task] = []
     _graph.append(tasks)
     try:
-        yield
+        yield tasks
     finally:
         _graph.pop()
         note(*tasks)

@@ -27,7 +27,7 @@ class Program(Watched):
         launches = launches_from(result, rows)
         arch = launches[0].chip.arch if launches else self.arch
         quietly = partial(replace(self, stdout=None, stderr=None).run, order)
-        return Run(arch, findings, launches, ending.output, ending.status, replay=self.run, watch=quietly)
+        return Run(arch, findings, launches, ending.output, ending.status, {}, self.run, quietly, result["graphs"])
 
 
 def executable(source: Source, options: BuildOptions) -> str:

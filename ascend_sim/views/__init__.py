@@ -19,6 +19,7 @@ from ascend_sim.views import bars
 from ascend_sim.views.activities import Activities
 from ascend_sim.views.floorplan import ChipMap
 from ascend_sim.views.fractals import Layouts
+from ascend_sim.views.graphs import ALL, GraphView
 from ascend_sim.views.memory import MemoryMap
 from ascend_sim.views.page import page
 from ascend_sim.views.questions import Hints, Option, Quiz, right, wrong
@@ -30,8 +31,8 @@ from ascend_sim.views.timelines import Overview, Timeline
 from ascend_sim.views.view import View
 
 __all__ = [
-    "View", "activity", "bars", "chip", "differences", "hints", "layouts", "overview", "quiz", "right", "roofline",
-    "save_page", "scoreboard", "tiling", "timeline", "warm_up", "wrong",
+    "View", "activity", "bars", "chip", "differences", "graph", "hints", "layouts", "overview", "quiz", "right",
+    "roofline", "save_page", "scoreboard", "tiling", "timeline", "warm_up", "wrong",
 ]  # fmt: skip
 
 
@@ -61,6 +62,13 @@ def roofline(runs: Run | Mapping[str, Run]) -> View:
 def activity(recorded: Activity | Mapping[str, Activity]) -> View:
     """The host's submissions above the device's tasks: `activity({"eager": first, "replayed": second})`."""
     return Activities({"all calls": recorded} if isinstance(recorded, Activity) else recorded)
+
+
+def graph(source: Run | Activity, step: str = ALL) -> View:
+    """The last graph that GE compiled, before and after one of its passes; or, for `"memory"`, its memory plan."""
+    if not source.graphs:
+        raise ValueError("no GE graph has run there")
+    return GraphView(source.graphs[-1], step)
 
 
 def tiling(launch: Callable[..., Run], *, start: Mapping[str, Any] | None = None, **sliders: Sequence[Any]) -> View:

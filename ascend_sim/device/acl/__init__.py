@@ -5,6 +5,7 @@ from typing import Any
 from ascend_sim.device.acl.base import AT_ONCE, AclError
 from ascend_sim.device.acl.binaries import BinaryCalls
 from ascend_sim.device.acl.devices import DeviceCalls
+from ascend_sim.device.acl.graph_engine import GraphEngineCalls
 from ascend_sim.device.acl.graphs import GraphCalls
 from ascend_sim.device.acl.memory import MemoryCalls
 from ascend_sim.device.acl.mishaps import Mishaps
@@ -14,11 +15,11 @@ from ascend_sim.device.protocol import Message
 API_NAMES = {
     "copy": "aclrtMemcpy", "fill": "aclrtMemset", "launch": "", "crash": "", "capture_begin": "aclmdlRICaptureBegin",
     "capture_end": "aclmdlRICaptureEnd", "execute_graph": "aclmdlRIExecuteAsync", "destroy_graph": "aclmdlRIDestroy",
-    "describe_graph": "aclmdlRIDebugJsonPrint",
+    "describe_graph": "aclmdlRIDebugJsonPrint", "run_graph": "RunGraph", "continue_graph": "RunGraph",
 }  # fmt: skip
 
 
-class Acl(DeviceCalls, MemoryCalls, BinaryCalls, GraphCalls, Mishaps):
+class Acl(DeviceCalls, MemoryCalls, BinaryCalls, GraphCalls, GraphEngineCalls, Mishaps):
     def answer(self, request: dict[str, Any], payload: bytes) -> Message:
         name, *arguments = request["acl"]
         api = API_NAMES.get(name, "aclrt" + name.title().replace("_", ""))

@@ -108,6 +108,11 @@ class Host:
     def on_call(self, module: str, name: str, arguments: Any, options: Any) -> Any:
         return (getattr(self.modules[module], name) if module else operator_named(name))(*arguments, **options)
 
+    def on_obey(self, path: str, command: str) -> str:
+        obey = ctypes.CDLL(path).ascend_sim_obey
+        obey.restype = ctypes.c_char_p
+        return bytes(obey(command.encode())).decode()
+
     def serve(self) -> None:
         while True:
             name, *arguments = self.wire.receive()

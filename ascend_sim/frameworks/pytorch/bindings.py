@@ -6,6 +6,7 @@ crash in host code would end it.
 
 import importlib.abc
 import importlib.machinery
+import re
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -27,6 +28,7 @@ OUR_MARK = b"ascend_sim_register"  # Every library that our bisheng builds calls
 class _Loaded:
     path: Path  # Of our own copy: the learner's file may be rebuilt.
     module: str
+    marks: list[bytes]  # Of the GE operators in it.
     libraries: dict[str, torch.library.Library] = field(default_factory=dict)
     operators: list[str] = field(default_factory=list)
 
@@ -51,7 +53,7 @@ def load(path: Path, name: str, module: str = "") -> ModuleType:
     """Load a library in place of any earlier one of that `name`. `module` is what pybind11 calls it, if it does."""
     process = prepare(replacing=name)
     _forget(name)
-    loaded = _Loaded(stored(path.read_bytes(), ".so"), module)
+    loaded = _Loaded(stored(code := path.read_bytes(), ".so"), module, re.findall(rb"\0GE operator (\w+)", code))
     operators, functions = process.request("load", str(loaded.path), module)
     _loaded[name] = loaded
     _in_process.append(name)
@@ -82,14 +84,27 @@ def _stand_in(name: str, module: str, function: str, description: str | None = N
     def call(*arguments: Any, **options: Any) -> Any:
         if name not in _loaded:
             raise tasks.mistake(f"`{function}` belongs to a binding that has since failed to load")
-        process = prepare()
-        if name not in _in_process:
-            process.request("load", str(_loaded[name].path), _loaded[name].module)
-            _in_process.append(name)
-        return process.request("call", module, function, arguments, options)
+        return _holding(name).request("call", module, function, arguments, options)
 
     call.__name__, call.__doc__ = function, description
     return call
+
+
+def _holding(name: str) -> BindingProcess:
+    process = prepare()
+    if name not in _in_process:
+        process.request("load", str(_loaded[name].path), _loaded[name].module)
+        _in_process.append(name)
+    return process
+
+
+def obey(command: str) -> str:
+    """Pass a command of GE's to the library that has its operator."""
+    wanted = command.split()[1].encode()
+    for name, loaded in reversed(_loaded.items()):
+        if wanted in loaded.marks:
+            return str(_holding(name).request("obey", str(loaded.path), command))
+    return "{}"
 
 
 def is_ours(path: str | Path) -> bool:

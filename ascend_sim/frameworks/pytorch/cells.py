@@ -15,7 +15,7 @@ def load(source: Source, options: BuildOptions) -> ModuleType:
     """Build the cell, and load it in place of its last version."""
     setup.install()
     module = re.search(r"\bPYBIND11_MODULE\s*\(\s*(\w+)", source.text or "")
-    namespace = re.search(r"\bTORCH_LIBRARY\w*\s*\(\s*(\w+)", source.text or "")
+    namespace = re.search(r"\b(?:TORCH_LIBRARY\w*|REG_AUTO_MAPPING_OP)\s*\(\s*(\w+)", source.text or "")
     name = f"cell {(module or namespace or [''] * 2)[1]}"
     bindings.prepare(replacing=name)  # It starts while we compile.
     code = build.build_object(source, replace(options, preprocessor=(*options.preprocessor, *torch_headers.search())))

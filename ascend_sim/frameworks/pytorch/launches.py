@@ -6,7 +6,6 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-import ml_dtypes
 import numpy as np
 import torch
 
@@ -35,10 +34,9 @@ def from_python(kernel: Kernel, configuration: list[list[int]], values: Sequence
 def _array(kernel: str, parameter: str, tensor: torch.Tensor) -> Array:
     if not is_npu(tensor):
         raise _not_on_device(kernel, parameter)
-    name = str(tensor.dtype).removeprefix("torch.")
     memory = storage.onward_from(tensor.data_ptr()) if tensor.numel() else np.empty(0, np.uint8)
     assert memory is not None
-    return memory.view(getattr(ml_dtypes, name, name))
+    return memory.view(storage.numpy_type(tensor.dtype))
 
 
 def from_binding(image: Image, entry: Entry, configuration: list[list[int]], arguments: bytes, flip: int) -> None:

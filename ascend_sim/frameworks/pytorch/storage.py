@@ -3,7 +3,9 @@
 import ctypes
 import weakref
 from bisect import bisect_right, insort
+from typing import Any
 
+import ml_dtypes
 import numpy as np
 import torch
 
@@ -29,6 +31,11 @@ def allocate(size: int, element_size: int = 1) -> Array:
     _memory[memory.ctypes.data] = memory
     insort(_addresses, memory.ctypes.data)
     return memory
+
+
+def numpy_type(dtype: torch.dtype) -> np.dtype[Any]:
+    name = str(dtype).removeprefix("torch.")
+    return np.dtype(getattr(ml_dtypes, name, name))
 
 
 def holder(address: int) -> Array | None:

@@ -3,35 +3,9 @@
 
 #include <vector>
 
+#include "../../graph/types.h"
 #include "../../securec.h"  // The vendor's tiling header brings `memcpy_s` with it.
 #include "vector_parameters.h"
-
-namespace ge {
-
-enum DataType {
-  DT_FLOAT, DT_FLOAT16, DT_INT8, DT_INT32, DT_UINT8, DT_INT16 = 6, DT_UINT16, DT_UINT32, DT_INT64, DT_UINT64, DT_DOUBLE,
-  DT_BOOL, DT_BF16 = 27, DT_UNDEFINED, DT_INT4, DT_HIFLOAT8 = 34, DT_FLOAT8_E5M2, DT_FLOAT8_E4M3FN, DT_FLOAT8_E8M0,
-  DT_FLOAT4_E2M1 = 40, DT_FLOAT4_E1M2
-};
-
-class Shape {
- public:
-  Shape() {}
-  explicit Shape(const std::vector<int64_t>& dims) : dims_(dims) {}
-  size_t GetDimNum() const { return dims_.size(); }
-  int64_t GetDim(size_t axis) const { return axis < dims_.size() ? dims_[axis] : 0; }
-  std::vector<int64_t> GetDims() const { return dims_; }
-  int64_t GetShapeSize() const {
-    int64_t count = !dims_.empty();
-    for (int64_t length : dims_) count *= length;
-    return count;
-  }
-
- private:
-  std::vector<int64_t> dims_;
-};
-
-}  // namespace ge
 
 namespace ascend_sim {
 

@@ -1,0 +1,113 @@
+"""torchair's part: converters turn the operators that torch has traced into GE's nodes."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import torch
+
+from ascend_sim.frameworks.pytorch import bindings, storage
+from ascend_sim.frameworks.pytorch.device import aten
+from ascend_sim.frameworks.pytorch.wire import operator_named
+from ascend_sim.graph_engine import Description, Graph, GraphError, Node, Value
+from ascend_sim.graph_engine.custom import CustomOperators
+
+Converter = Callable[..., Any]
+CONVERTERS: dict[Any, Converter] = {}
+CUSTOM = CustomOperators(bindings.obey)
+_nodes: list[Node] = []
+
+
+def register_fx_node_ge_converter(operator: Any) -> Callable[[Converter], Converter]:
+    def register(converter: Converter) -> Converter:
+        CONVERTERS[getattr(operator, "default", operator)] = converter
+        return converter
+
+    return register
+
+
+def custom_op(op_type: str, *, inputs: Mapping[str, Value], outputs: Sequence[str]) -> Value | list[Value]:
+    node = _add(op_type).node
+    prototype = CUSTOM.prototype(node)
+    for given, declared in ((list(inputs), list(prototype["inputs"])), (list(outputs), prototype["outputs"])):
+        if given != declared:
+            raise GraphError(f"the converter of `{op_type}` names {given}, where its `REG_OP` has {declared}")
+    node.inputs = list(inputs.values())
+    return Value(node) if len(outputs) == 1 else [Value(node, number) for number in range(len(outputs))]
+
+
+def description_of(tensor: torch.Tensor) -> Description:
+    return Description(storage.numpy_type(tensor.dtype), tuple(tensor.shape))
+
+
+def graph_of(module: torch.fx.GraphModule, arguments: Sequence[Any]) -> tuple[Graph, Sequence[Any]]:
+    """Also what the module returns: values of the graph, and perhaps numbers."""
+    _nodes.clear()
+    given = [_add("Data") if isinstance(each, torch.Tensor) else each for each in arguments]
+    inputs = list(_nodes)
+    returned = _Converting(module).run(*given)
+    return Graph("graph", list(_nodes), inputs, [each for each in returned if isinstance(each, Value)]), returned
+
+
+class _Converting(torch.fx.Interpreter):
+    def run_node(self, node: torch.fx.Node) -> Any:
+        self.extra_traceback, self.node = False, node
+        return super().run_node(node)
+
+    def get_attr(self, target: Any, arguments: Any, options: Any) -> Any:
+        tensor = super().get_attr(target, arguments, options).cpu()
+        return _constant(tensor.tolist(), tensor)
+
+    def call_function(self, target: Any, arguments: Any, options: Any) -> Any:
+        if not isinstance(target, torch._ops.OpOverload):
+            return target(*arguments, **options)  # Arithmetic on sizes, or picking one of several results.
+        if target not in CONVERTERS:
+            fix = "write one with `@torchair.register_fx_node_ge_converter`"
+            raise GraphError(f"operator `{target}` has no converter to GE", fix)
+        return CONVERTERS[target](*arguments, **options, meta_outputs=self.node.meta.get("val"))
+
+
+def _add(kind: str, *inputs: Value, **attributes: Any) -> Value:
+    _nodes.append(Node(f"{kind.lower()}{sum(node.type == kind for node in _nodes)}", kind, list(inputs), attributes))
+    return Value(_nodes[-1])
+
+
+def _constant(value: Any, like: torch.Tensor) -> Value:
+    return value if isinstance(value, Value) else _add("Const", value=np.array(value, storage.numpy_type(like.dtype)))
+
+
+def _direct(kind: str) -> Converter:
+    def convert(*operands: Any, meta_outputs: torch.Tensor, alpha: float = 1) -> Value:
+        *first, last = (_constant(each, meta_outputs) for each in operands)
+        return _add(kind, *first, last if alpha == 1 else _add("Mul", last, _constant(alpha, meta_outputs)))
+
+    return convert
+
+
+def _linear(bias: Value, a: Value, b: Value, *, meta_outputs: torch.Tensor, alpha: float = 1, beta: float = 1) -> Value:
+    product = _add("MatMul", a, b)
+    product = product if alpha == 1 else _add("Mul", product, _constant(alpha, meta_outputs))
+    return CONVERTERS[aten.add.Tensor](product, bias, alpha=beta, meta_outputs=meta_outputs)  # type: ignore[no-any-return]
+
+
+def _filled(shape: Sequence[int], value: float, *, meta_outputs: torch.Tensor, **_: Any) -> Value:
+    return _constant(np.full(shape, value), meta_outputs)
+
+
+_SAME = {
+    "add.Tensor": "Add", "sub.Tensor": "Sub", "mul.Tensor": "Mul", "div.Tensor": "RealDiv", "maximum": "Maximum",
+    "neg": "Neg", "abs": "Abs", "exp": "Exp", "sqrt": "Sqrt", "tanh": "Tanh", "relu": "Relu", "sigmoid": "Sigmoid",
+    "mm": "MatMul",
+}  # fmt: skip
+_OWN: dict[str, Converter] = {
+    **{name: _direct(kind) for name, kind in _SAME.items()},
+    **dict.fromkeys(("clone", "detach", "alias", "lift_fresh_copy"), lambda x, **_: x),
+    **dict.fromkeys(("view", "_unsafe_view"), lambda x, shape, **_: _add("Reshape", x, shape=tuple(shape))),
+    "t": lambda x, **_: _add("TransposeD", x, perm=None),
+    "permute": lambda x, axes, **_: _add("TransposeD", x, perm=tuple(axes)),
+    "addmm": _linear,
+    "full": _filled,
+    "ones": lambda shape, **options: _filled(shape, 1, **options),
+    "zeros": lambda shape, **options: _filled(shape, 0, **options),
+}
+CONVERTERS |= {operator_named(f"aten::{name}"): converter for name, converter in _OWN.items()}
