@@ -52,7 +52,8 @@ exercise = Exercise(
         `asc_sub(dst, a, b, mask)` and `asc_mul_scalar(dst, a, number, mask)`. There are 8 blocks, and `n` is a multiple
         of 64, at most 16,384. So a *share* need not be a multiple of 64.
     """,
-    signature="__global__ __vector__ void blend(__gm__ float* x, __gm__ float* y, __gm__ float* z, float t, uint32_t n)",
+    signature="__global__ __vector__ void blend(__gm__ float* x, __gm__ float* y, __gm__ float* z, float t,"
+    " uint32_t n)",
     chips=["dav-3510"],
     blocks=8,
     shapes=[{"n": 4096, "t": 0.25}],
@@ -61,7 +62,7 @@ exercise = Exercise(
     reference=lambda x, y, t: {"z": x + np.float32(t) * (y - x)},
     rtol=1e-5,
     atol=1e-6,
-    starter_says="never written",
+    starter_says="error[uninitialized]",
     hints=[
         "Start from `add_in_registers`. Only what stands between the loads and the store changes.",
         "Round the number of steps up, and make a new mask in every step.",
@@ -74,6 +75,6 @@ exercise = Exercise(
     """,
     wrong=[
         Wrong({"(count + LANES - 1) / LANES": "count / LANES"}, says="With n = 64"),
-        Wrong({"asc_sub(b, b, a, active)": "asc_sub(b, a, b, active)"}, says="wrong"),
+        Wrong({"asc_sub(b, b, a, active)": "asc_sub(b, a, b, active)"}, says="error[wrong-result]"),
     ],
 )

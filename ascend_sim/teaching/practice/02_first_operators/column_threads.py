@@ -45,7 +45,7 @@ exercise = Exercise(
         neighbouring accesses that counts. The stores are contiguous, and take one line a warp.
     """,
     wrong=[
-        Wrong({"row * columns + column": "column * rows + row"}, says="wrong"),
+        Wrong({"row * columns + column": "column * rows + row"}, says="error[wrong-result]"),
         Wrong({"if (row >= rows) return;": ""}, says="out-of-bounds"),
     ],
 )

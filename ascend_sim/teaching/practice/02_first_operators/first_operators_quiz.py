@@ -30,7 +30,7 @@ quiz = Quiz(
             wrong("GM, L1, L0C", "L0C holds the result."),
         ),
         Question(
-            "A SIMT kernel has a thread for each of 600 elements, in blocks of 256. How many threads does its guard stop?",
+            "A SIMT kernel covers 600 elements with blocks of 256 threads. How many threads does its guard stop?",
             wrong("88", "That is how many threads of the last block *have* an element."),
             right("168", "Three blocks have 768 threads (lesson 2.7)."),
             wrong("None", "All blocks have the same size, so the last cannot be cut to fit."),

@@ -25,9 +25,9 @@ def inputs(rng: np.random.Generator, n: int) -> dict[str, np.ndarray]:
 exercise = Exercise(
     title="A gather with holes",
     statement="""
-        Sentences in a batch are padded to one length, and the padding has the index -1. Write `out[i] = table[index[i]]`,
-        but 0 where `index[i]` is -1. Every other index is inside the table. The kernel is launched with blocks of 256
-        threads, just enough of them for `n` ≥ 1 outputs.
+        Sentences in a batch are padded to one length, and the padding has the index -1. Write `out[i] =
+        table[index[i]]`, but 0 where `index[i]` is -1. Every other index is inside the table. The kernel is launched
+        with blocks of 256 threads, just enough of them for `n` ≥ 1 outputs.
     """,
     signature="__global__ void gather_padded(float* table, int32_t* index, float* out, uint32_t n)",
     chips=["dav-3510"],
@@ -44,14 +44,12 @@ exercise = Exercise(
     ],
     solution=SOLUTION,
     explanation="""
-        `?:` evaluates only the side that it chooses, so `table[-1]` is never read. Reading first and choosing afterwards
-        gives the same numbers, but is out of bounds all the same.
+        `?:` evaluates only the side that it chooses, so `table[-1]` is never read. Reading first and choosing
+        afterwards gives the same numbers, but is out of bounds all the same.
     """,
     wrong=[
         Wrong(
-            {
-                "out[i] = from < 0 ? 0.0f : table[from];": "float value = table[from];\n    out[i] = from < 0 ? 0 : value;"
-            },
+            {"out[i] = from < 0 ? 0.0f : table[from];": "float v = table[from];\n    out[i] = from < 0 ? 0 : v;"},
             says="out-of-bounds",
         ),
         Wrong(

@@ -70,7 +70,7 @@ exercise = Exercise(
         that is told its sizes, and it wants the two of the result first.
     """,
     wrong=[
-        Wrong({"{m, n, k,": "{m, k, n,"}, says="wrong"),
+        Wrong({"{m, n, k,": "{m, k, n,"}, says="error[wrong-result]"),
         Wrong({"l1B);\n    AscendC::PipeBarrier<PIPE_ALL>();": "l1B);"}, says="error[race]"),
     ],
 )

@@ -69,7 +69,7 @@ exercise = Exercise(
     starter_says="never written",
     hints=[
         "Draw C for `m` = 64 and `n` = 96, and number its six squares. Where does square 4 begin?",
-        "With `across = n / SIDE` squares in a row, block `i` is in row `i / across` and column `i % across` of squares.",
+        "With `across = n / SIDE` squares in a row, square `i` is in row `i / across` and column `i % across`.",
         "A coordinate counts elements, not squares. A's slice starts at (row, 0), B's at (0, column).",
     ],
     solution=SOLUTION,
@@ -79,7 +79,7 @@ exercise = Exercise(
         blocks, a strip needs 32 rows of A and 128 columns of B, while a square needs 64 of each.
     """,
     wrong=[
-        Wrong({"MakeCoord(0, column)": "MakeCoord(0, 0)"}, says="wrong"),
+        Wrong({"MakeCoord(0, column)": "MakeCoord(0, 0)"}, says="error[wrong-result]"),
         Wrong({"across = n / SIDE": "across = m / SIDE"}, says="With m = 64, n = 96"),
     ],
 )

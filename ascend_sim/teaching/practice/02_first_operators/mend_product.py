@@ -45,9 +45,9 @@ SAME_COLUMNS = {"gmB.Slice(MakeCoord(0, first)": "gmB.Slice(MakeCoord(0, 0)"}
 exercise = Exercise(
     title="Mend a product",
     statement="""
-        This kernel should compute `C = A @ B`, where A is 32 by 64 and B is 64 by `n`. Each block takes 16 columns of C,
-        and `n` is a multiple of 16, at most 128. Its author tried it on one block, and got the right numbers. It has two
-        bugs.
+        This kernel should compute `C = A @ B`, where A is 32 by 64 and B is 64 by `n`. Each block takes 16 columns of
+        C, and `n` is a multiple of 16, at most 128. Its author tried it on one block, and got the right numbers. It has
+        two bugs.
     """,
     signature="__global__ __cube__ void by_columns(__gm__ half* a, __gm__ half* b, __gm__ float* c, uint32_t n)",
     chips=["dav-3510"],

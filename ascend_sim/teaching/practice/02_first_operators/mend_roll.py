@@ -34,12 +34,12 @@ exercise = Exercise(
     starter_says="never written",
     hints=[
         "Work out `i` for the first thread of block 1. What should it be?",
-        "With 512 elements, no thread is spare. Which is the first spare thread with 300, and does the guard stop it?",
+        "With 512 elements, no thread is spare. With 300, does the guard stop the first spare thread?",
     ],
     solution=SOLUTION,
     explanation="""
-        `gridDim` counts blocks and `blockDim` counts threads, so the blocks overlapped. The guard let thread `n` through,
-        which shows only when `n` is not a multiple of the block's size.
+        `gridDim` counts blocks and `blockDim` counts threads, so the blocks overlapped. The guard let thread `n`
+        through, which shows only when `n` is not a multiple of the block's size.
     """,
     wrong=[Wrong(WRONG_STRIDE, says="never written"), Wrong(LATE_GUARD, says="out-of-bounds")],
 )

@@ -48,11 +48,12 @@ exercise = Exercise(
     ],
     solution=SOLUTION,
     explanation="""
-        The arrays are sized for the largest share, and the calls for the actual one. The product overwrites `x_ub`, which
-        is allowed when a source and the destination are exactly the same elements. A third array is just as right.
+        The arrays are sized for the largest share, and the calls for the actual one. The product overwrites `x_ub`,
+        which is allowed when a source and the destination are exactly the same elements. A third array is just as
+        right.
     """,
     wrong=[
-        Wrong({"n / block_num": "512"}, says="With n = 32"),
+        Wrong({"n / block_num": "512"}, says="they are the tail"),
         Wrong({"MAX_SHARE = 4096": "MAX_SHARE = 512"}, says="out-of-bounds"),
         Wrong({"y_ub, share);\n    asc_sync();": "y_ub, share);"}, says="error[race]"),
     ],

@@ -50,7 +50,7 @@ exercise = Exercise(
     hidden=[{"n": 8}, {"n": 1024}],
     inputs=lambda rng, n: {"x": rng.uniform(-6, 12, n).astype(np.float32)},
     reference=lambda x: {"y": np.clip(x, 0, 6)},
-    starter_says="never written",
+    starter_says="error[uninitialized]",
     hints=[
         "Start from the loop of `relu_lanes`. What does a minimum with 6 do to the values that ReLU leaves?",
         "Load from `x + step * LANES`, apply `asc_relu`, then `asc_min_scalar`, and store to `y + step * LANES`.",
@@ -61,8 +61,8 @@ exercise = Exercise(
         register between them, so the second operation costs no further load or store.
     """,
     wrong=[
-        Wrong({"asc_relu(value, value, active);": ""}, says="wrong"),
-        Wrong({"x + step * LANES": "x"}, says="wrong"),
+        Wrong({"asc_relu(value, value, active);": ""}, says="error[wrong-result]"),
+        Wrong({"x + step * LANES": "x"}, says="error[wrong-result]"),
         Wrong({"y + step * LANES": "y + step"}, says="misaligned"),
     ],
 )

@@ -51,7 +51,7 @@ exercise = Exercise(
         puts the results back.
     """,
     wrong=[
-        Wrong({"(n + threads - 1) / threads": "n / threads"}, says="never written"),
-        Wrong({"out[index[i]] = x[i];": "out[i] = x[index[i]];"}, says="wrong"),
+        Wrong({"(n + threads - 1) / threads": "n / threads"}, says="232 of the 1000 elements"),
+        Wrong({"out[index[i]] = x[i];": "out[i] = x[index[i]];"}, says="error[wrong-result]"),
     ],
 )

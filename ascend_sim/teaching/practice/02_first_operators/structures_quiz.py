@@ -4,11 +4,9 @@ from ascend_sim.views import right, wrong
 quiz = Quiz(
     [
         Question(
-            "`y = x * scale + shift`, for two numbers `scale` and `shift` and a large array `x`. Which structure is it?",
+            "`y = 2 * x + 1`, for a large array `x`. Which structure is it?",
             right("Contiguous.", "Each output needs the one input at its own position."),
-            wrong(
-                "Matrix, since it multiplies and adds.", "The cube pays when inputs are reused. Here each is used once."
-            ),
+            wrong("Matrix, since it multiplies and adds.", "The cube pays only when inputs are reused."),
             wrong("Scattered.", "No address depends on the data."),
         ),
         Question(
@@ -18,7 +16,7 @@ quiz = Quiz(
             right("Scattered.", "The data picks the rows. Each row is contiguous, though, which softens the cost."),
         ),
         Question(
-            "You double M, K and N of a matmul. If each matrix is moved once, what happens to its arithmetic intensity?",
+            "You double every size of a matmul. If each matrix is moved once, what happens to its intensity?",
             wrong("It stays the same.", "That is so for an add. A matmul's operations grow faster than its data."),
             right("It doubles.", "There are 8 times the operations, and 4 times the bytes."),
             wrong("It grows 8 times.", "The operations do, but the bytes grow 4 times as well."),

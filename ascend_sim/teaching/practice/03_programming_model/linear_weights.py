@@ -48,7 +48,8 @@ exercise = Exercise(
         kernel multiplies as if `w` were `k` rows of `n`. Make it compute the layer, with no further copy. `x` is 32 by
         `k`, each of `k` and `n` is 16, 32, 48 or 64, and there is one block.
     """,
-    signature="__global__ __cube__ void linear(__gm__ half* x, __gm__ half* w, __gm__ float* y, uint16_t k, uint16_t n)",
+    signature="__global__ __cube__ void linear(__gm__ half* x, __gm__ half* w, __gm__ float* y, uint16_t k,"
+    " uint16_t n)",
     chips=["dav-3510"],
     shapes=[{"k": 64, "n": 64}],
     hidden=[{"k": 16, "n": 16}, {"k": 48, "n": 32}],
@@ -58,7 +59,7 @@ exercise = Exercise(
     },
     reference=lambda x, w: {"y": x.astype(np.float32) @ w.T.astype(np.float32)},
     starter=edited(SOLUTION, {RIGHT: "<NDExtLayoutPtn>(k, n)"}),
-    starter_says="wrong",
+    starter_says="error[wrong-result]",
     hints=[
         "The cube wants a matrix B of `k` by `n`. At what offset in `w` is element (i, j) of that matrix?",
         "It is at `i + j * k`: strides of 1 and `k`. Which named pattern has those?",
@@ -69,7 +70,7 @@ exercise = Exercise(
         needs, `k` by `n`, and only its pattern changes, to DN. One word does it.
     """,
     wrong=[
-        Wrong({RIGHT: "<NDExtLayoutPtn>(n, k)"}, says="wrong"),
+        Wrong({RIGHT: "<NDExtLayoutPtn>(n, k)"}, says="error[wrong-result]"),
         Wrong({RIGHT: "<DNExtLayoutPtn>(n, k)"}, says="With k = 48, n = 32"),
     ],
 )

@@ -60,9 +60,9 @@ __global__ __cube__ void deep(__gm__ half* a, __gm__ half* b, __gm__ float* c, u
 exercise = Exercise(
     title="A short last step",
     statement="""
-        Multiply a 64 by `k` matrix with a `k` by 64 one, on one block, in steps of `BASE_K` = 64. `k` is any multiple of
-        16 up to 1,024, so the last step may be shorter than the others. At the most, A alone is twice the size of L0A.
-        Give a step's depth the type `uint16_t`, which is what `MmadParams` takes.
+        Multiply a 64 by `k` matrix with a `k` by 64 one, on one block, in steps of `BASE_K` = 64. `k` is any multiple
+        of 16 up to 1,024, so the last step may be shorter than the others. At the most, A alone is twice the size of
+        L0A. Give a step's depth the type `uint16_t`, which is what `MmadParams` takes.
     """,
     signature="__global__ __cube__ void deep(__gm__ half* a, __gm__ half* b, __gm__ float* c, uint32_t k)",
     chips=["dav-3510"],
@@ -73,7 +73,7 @@ exercise = Exercise(
         "b": rng.integers(-4, 5, (k, 64)).astype(np.float16),
     },
     reference=lambda a, b: {"c": a.astype(np.float32) @ b.astype(np.float32)},
-    starter_says="never written",
+    starter_says="error[uninitialized]",
     hints=[
         "For `k` = 208, what are the depths of the steps? Which calls need to know the depth?",
         "A tensor is only a description, so make new ones for L0A and L0B in every step, with that step's depth.",
@@ -82,12 +82,12 @@ exercise = Exercise(
     solution=SOLUTION,
     explanation="""
         The buffers keep their full size, and the last step describes only a part of each. The rest still holds the step
-        before. An `Mmad` of the full depth would add that in a second time, and no check could tell: the data is written,
-        in bounds and properly waited for.
+        before. An `Mmad` of the full depth would add that in a second time, and no check could tell: the data is
+        written, in bounds and properly waited for.
     """,
     wrong=[
-        Wrong({"{M, N, depth,": "{M, N, BASE_K,"}, says="wrong"),
-        Wrong({"at == 0": "true"}, says="wrong"),
+        Wrong({"{M, N, depth,": "{M, N, BASE_K,"}, says="error[wrong-result]"),
+        Wrong({"at == 0": "true"}, says="error[wrong-result]"),
         Wrong(
             {"AscendC::Mutex::Lock<PIPE_M>(L0_LOCK);": "", "AscendC::Mutex::Unlock<PIPE_M>(L0_LOCK);": ""},
             says="error[race]",

@@ -48,7 +48,7 @@ exercise = Exercise(
     reference=offsets,
     requires=["MakeLayout"],
     starter=edited(SOLUTION, {SHAPE: "MakeShape(rows, columns);  // TODO", STRIDE: "MakeStride(columns, 1);  // TODO"}),
-    starter_says="wrong",
+    starter_says="error[wrong-result]",
     hints=[
         "Each axis becomes a pair: the size inside a piece, then the number of pieces.",
         "Read four steps off the table: one row down, one piece down, one column right, one piece right.",
@@ -61,6 +61,6 @@ exercise = Exercise(
     """,
     wrong=[
         Wrong({"2 * columns": "16"}, says="With rows = 6, columns = 20"),
-        Wrong({STRIDE: "MakeStride(MakeStride(4, 8), MakeStride(1, 4 * rows));"}, says="wrong"),
+        Wrong({STRIDE: "MakeStride(MakeStride(4, 8), MakeStride(1, 4 * rows));"}, says="error[wrong-result]"),
     ],
 )
