@@ -44,8 +44,31 @@ class Requests:
         active, details = np.zeros((len(first), WARP), bool), np.full((len(first), WARP), -1)
         active[request, who % WARP] = True
         details[request, who % WARP] = detail
-        in_turn = np.lexsort((first, who[first] // WARP))
+        in_turn = _in_every_lanes_order(np.lexsort((first, who[first] // WARP)), request, who)
         return cls(who[first][in_turn] // WARP, place[first][in_turn], active[in_turn], details[in_turn])
+
+
+def _in_every_lanes_order(as_first_seen: Array, request: Array, who: Array) -> Array:
+    """Lanes run one by one, so the code after a branch is first seen before the branch's other side. Mend that."""
+    by_lane = np.argsort(who, kind="stable")
+    ranks, same_lane = np.argsort(as_first_seen)[request[by_lane]], np.diff(who[by_lane]) == 0
+    earlier, later = ranks[:-1][same_lane], ranks[1:][same_lane]
+    if (earlier < later).all():
+        return as_first_seen
+    count = len(as_first_seen)
+    follows: list[list[int]] = [[] for _ in range(count)]
+    for pair in np.unique(later * count + earlier)[::-1].tolist():
+        follows[pair // count].append(pair % count)
+    order, begun = [], set()
+    for start in range(count):
+        waiting = [] if start in begun else [start]
+        while waiting:
+            begun.add(waiting[-1])
+            if not follows[waiting[-1]]:
+                order.append(waiting.pop())
+            elif (before := follows[waiting[-1]].pop()) not in begun:
+                waiting.append(before)
+    return as_first_seen[order]
 
 
 @dataclass(frozen=True)

@@ -157,6 +157,9 @@ def _notes(origin: Origin | None, *, serious: bool) -> Iterable[str]:
         )
     if origin and origin.access.footprint.operand.space is Space.GM:
         why, fix = "fresh GM is not zero", "fill it first, from the host or in a kernel, and check the offset"
+    elif origin and origin.access.footprint.operand.space is Space.L0C:
+        why = "L0C does not start at zero: it holds what was there before"
+        fix = "begin each sum with an `Mmad` whose `cmatrixInitVal` is true, and check its `m` and `n`"
     else:
         why = "a new buffer is not zero, and neither is padding: they hold what was there before"
         fix = "write all that is read: check the counts of the calls that fill it, or clear it first with `Duplicate`"

@@ -288,6 +288,7 @@ def test_only_small_accumulations_need_a_barrier(multiply, matrices, marked, arc
 def test_accumulating_onto_unwritten_l0c(multiply, matrices, arch):
     run, _ = multiply(SOURCE, "onto_nothing", arch, *matrices(16, 16, 16)[:2])
     assert [finding.kind for finding in run.errors] == ["uninitialized"]
+    assert "cmatrixInitVal" in run.errors[0].help
 
 
 def test_mx_scales(multiply, matrices):

@@ -238,6 +238,18 @@ def test_bank_conflicts(k, pitch, passes):
     assert [finding.kind for finding in run.findings] == ["bank-conflict"] * (passes > 1)
 
 
+def test_lanes_join_only_after_both_sides_of_a_branch(build):
+    source = """
+    __global__ void branch(int32_t* x) {
+        if (threadIdx.x % 2 == 0) x[threadIdx.x] = 1; else x[threadIdx.x] = 2;
+        if (threadIdx.x < 8) x[32 + threadIdx.x] = 3;
+        x[64 + threadIdx.x] = 4;
+    }"""
+    threads = build(source, "dav-3510").branch[1, 32](np.zeros(96, np.int32)).launches[0].threads
+    stores = [each["active"] for each in threads["requests"] if threads["places"][each["place"]]["kind"] == "store"]
+    assert stores == [0x55555555, 0xAAAAAAAA, 0xFF, 0xFFFFFFFF]
+
+
 def test_divergence_is_recorded_and_costs_time(k):
     apart, together = (k.alternate[1, 1024](np.zeros(1024, np.int32), period) for period in (1, 32))
     assert (place(apart, "store")["active_lanes"], place(together, "store")["active_lanes"]) == (16, 32)
