@@ -38,6 +38,7 @@ class Finding:
     other_cores: int = 0
     count: int = 1
     late: list[int] = field(default_factory=list)  # For a race: the call to hold back so that it bites.
+    subject: str = ""  # Of the findings with one subject, such as a buffer that is too small, only the worst is shown.
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)

@@ -9,7 +9,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from ascend_sim import comparison
 from ascend_sim.chips import Chip, chip_named
 from ascend_sim.findings import SEVERITIES, Finding, FindingsError, errors_in, plural, render
 from ascend_sim.instructions import Array
@@ -147,7 +149,9 @@ class Run:
         return {
             "format": REPORT_FORMAT,
             "arch": self.arch,
-            "findings": [{key: value for key, value in finding.items() if key != "late"} for finding in findings],
+            "findings": [
+                {key: value for key, value in finding.items() if key not in ("late", "subject")} for finding in findings
+            ],
             "launches": [
                 {"kernel": launch.kernel, "estimated_us": launch.estimated_us, "cpu_seconds": launch.cpu_seconds}
                 | {"profile": launch.profile().to_json() if launch.completed else None}
@@ -234,6 +238,16 @@ class Run:
         from ascend_sim import views
 
         return views.roofline(self)
+
+    def compare(
+        self, parameter: str, expected: ArrayLike, *, got: ArrayLike | None = None, rtol: float = 1e-3,
+        atol: float = 1e-5,
+    ) -> comparison.Comparison:  # fmt: skip
+        """Which elements of an output are wrong, in what pattern, and which line wrote them. Integers must be equal.
+
+        A whole program keeps its arrays to itself: pass the values as `got`, and the kernel's name for them.
+        """
+        return comparison.compare(self, parameter, self[parameter] if got is None else got, expected, rtol, atol)
 
     def differences(self, parameter: str, expected: Array, *, rtol: float = 1e-3, atol: float = 1e-5) -> "View":
         """A map of where an output differs from what it should be."""

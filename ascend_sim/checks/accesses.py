@@ -2,10 +2,14 @@
 
 import re
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from ascend_sim.chips import Pipe, Space
-from ascend_sim.findings import Location
+from ascend_sim.findings import Location, plural
 from ascend_sim.instructions import Footprint, Site
+
+if TYPE_CHECKING:
+    from ascend_sim.checks.bounds import Buffer
 
 
 @dataclass(eq=False, slots=True)
@@ -17,10 +21,13 @@ class Access:
     atomic: bool
     automatic: bool  # The compiler's automatic synchronisation can see it.
     by_threads: bool = False  # SIMT threads made it, and have been checked against each other.
+    # For scalar code on chip: the buffer that it lies in.
+    home: "Buffer | None" = None
 
     @property
     def name(self) -> str:
-        return self.site.name_of(self.footprint.operand)
+        operand = self.footprint.operand
+        return self.site.name_of(operand, self.writes, self.home.title if self.home else "")
 
     @property
     def array(self) -> str:
@@ -41,6 +48,8 @@ class Access:
         """What it touches, in the learner's name for it where we know the elements' numbers."""
         operand = self.footprint.operand
         low, high = self.footprint.span
+        if self.footprint.width:
+            return self._scalar_extent()
         if operand.position is None:
             where = "" if operand.space is Space.GM else f" at {operand.space.name} byte {operand.address + low}"
             return f"{self.footprint.byte_count} bytes{where}"
@@ -48,9 +57,18 @@ class Access:
         first, last = low * 8 // operand.type.bits, -(-high * 8 // operand.type.bits)
         return f"{self.name if simple else f'({self.name})'}[{first}:{last}]"
 
+    def _scalar_extent(self) -> str:
+        footprint, home = self.footprint, self.home
+        if home is None:
+            return f"{plural(footprint.byte_count // footprint.width, 'element')} of `{self.name}`"
+        low, high = ((footprint.operand.address + bound - home.start) // footprint.width for bound in footprint.span)
+        which = f"element {low}" if high <= low + 1 else f"elements {low} to {high - 1}"
+        # The learner's pointer or tensor may start part of the way into the buffer.
+        return f"{which} of {'' if self.name == home.title else 'the buffer of '}`{self.name}`"
+
     def mark(self, suffix: str = "", core: str = "") -> Location:
         who = f"{core} (pipe {self.pipe.name})" if core else f"pipe {self.pipe.name}"
-        return self.site.mark(f"{who} {self.verb} {self.extent}{suffix}", self.footprint.operand)
+        return self.site.mark(f"{who} {self.verb} {self.extent}{suffix}", self.footprint.operand, self.writes)
 
 
 def compiler_orders(first: Access, second: Access) -> bool:

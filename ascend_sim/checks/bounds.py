@@ -27,6 +27,11 @@ class Buffer:
     pool: int = 0  # That it was cut from; 0 is the TPipe.
     name: str = ""  # Of an array.
 
+    @property
+    def title(self) -> str:
+        """The learner's name for it, if the line shows one."""
+        return self.name or (self.site.argument(0) if self.kind in ("buffer", "pool") else self.site.assigned)
+
 
 def misaligned(access: Access) -> Finding | None:
     operand = access.footprint.operand
@@ -95,7 +100,11 @@ def outside_buffer(access: Access, buffers: Iterable[Buffer]) -> Finding | None:
         locations.append(victim.site.mark(f"the overrun reaches this buffer, at byte {victim.start}"))
     name = home.name if home and home.name else access.name
     side = f"{high - end} bytes past the end" if high > end else f"{start - low} bytes before the start"
-    in_elements = (end - start) * operand.type.size >= high - start and home and home.kind == "buffer"
+    in_elements = (end - start) * operand.type.size == high - start or (end - start) * 2 <= high - start
+    in_elements &= bool(home and home.kind == "buffer" and "sizeof" not in home.site.mark().text)
+    padded_rows = (
+        "Pad" in access.site.api and access.footprint.byte_count > access.footprint.shape[-1] * operand.type.size
+    )
     return Finding(
         "out-of-bounds",
         severity,
@@ -106,5 +115,8 @@ def outside_buffer(access: Access, buffers: Iterable[Buffer]) -> Finding | None:
         + ("the neighbour's data is mixed in" if victim else "it works until a buffer is put there"),
         help="`InitBuffer` takes bytes, not elements: multiply by `sizeof`, or check the count"
         if in_elements
+        else "in UB each row of a padded copy takes whole blocks of 32 bytes: size the buffer for the padded rows"
+        if padded_rows
         else "check the count and offset against the buffer's size",
+        subject=f"the buffer of {home.site.origin.file}:{home.site.line}" if home else "",
     )

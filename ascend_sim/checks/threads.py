@@ -135,6 +135,7 @@ def _unwritten(event: Event, names: Names) -> Finding:
         "error" if on_chip else "warning",
         f"{names.of_thread(event.who)} {place.verb} {home.element(place.size)}, which {problem}",
         [place.mark("", home.name)],
+        why="neither UB nor fresh GM is cleared for a kernel",
         on_chip="it gets whatever an earlier block or kernel left there",
         help="write it first; fresh memory is not zero",
     )

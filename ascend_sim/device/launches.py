@@ -4,17 +4,21 @@ import math
 import resource
 import signal
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from ascend_sim import limits
+from ascend_sim.checks.gm_races import AccessLog
 from ascend_sim.chips import Unit
 from ascend_sim.device.module import Entry
 from ascend_sim.device.native import NativeProgram, Runtime
 from ascend_sim.device.threads import ThreadLaunch, finish_threads
-from ascend_sim.findings import Finding, errors_in
+from ascend_sim.findings import Finding, Location, errors_in
 from ascend_sim.instructions import Array
+from ascend_sim.instructions.footprints import Runs, merge
 from ascend_sim.isa.simt import blocks as simt
 from ascend_sim.machine.launch import Grid, Launch, Options
 from ascend_sim.machine.memory import Allocation
@@ -35,6 +39,11 @@ class BadLaunchError(Exception):
         super().__init__(message)
         self.kind = kind
 
+    def finding(self, locations: Sequence[Location] = ()) -> Finding:
+        message, _, fix = str(self).partition(": ")
+        why = "a launch has to fit its kind of kernel, and the chip's limits"
+        return Finding(self.kind, "error", message, list(locations), why, "the kernel does not start", fix)
+
 
 @dataclass(frozen=True)
 class Settings:
@@ -54,6 +63,22 @@ class Outcome:
     crashed: bool
     written: list[Allocation]
     touched: list[Allocation]
+    logs: Mapping[Allocation, AccessLog]
+
+    def runs(self, allocation: Allocation, mode: str, pointers: Sequence[int]) -> Runs:
+        """The bytes that it reads, writes or updates atomically. Threads are taken to read what `pointers` point to."""
+        parts = [
+            np.array(access.footprint.runs) + address
+            for access, address, *_ in self.logs[allocation].entries
+            if mode == ("updates" if access.atomic else access.verb)
+        ]
+        if threads := self.summary["threads"]:
+            stores = (each for each in threads["stores"] if allocation.start <= each["start"] < allocation.end)
+            parts += [[[each["start"]], [each["end"]]] for each in stores if mode == each["verb"]]
+            parts += [
+                [[start], [start + 1]] for start in pointers if mode == "reads" and allocation not in self.written
+            ]
+        return merge(*np.concatenate([np.zeros((2, 0), np.int64), *parts], axis=1))
 
 
 class _Trace(NamedTuple):
@@ -135,9 +160,8 @@ def run(runtime: Runtime, entry: Entry, grid: Grid, arguments: bytes, settings: 
     summary["cpu_seconds"] = _cpu_seconds() - started
     written = [allocation for allocation, log in launch.logs.items() if log.written]
     findings, output = launch.reporter.findings, bytes(launch.output)
-    return Outcome(
-        summary, rows.tobytes(), findings, output, launch.completed, program.crashed, written, list(launch.logs)
-    )
+    uses = (written, list(launch.logs), launch.logs)
+    return Outcome(summary, rows.tobytes(), findings, output, launch.completed, program.crashed, *uses)
 
 
 def _cpu_seconds() -> float:

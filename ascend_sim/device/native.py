@@ -14,7 +14,7 @@ from ascend_sim.chips import Unit
 from ascend_sim.device import records
 from ascend_sim.device.module import Entry
 from ascend_sim.findings import SetupError
-from ascend_sim.instructions import Array, Operand
+from ascend_sim.instructions import Array
 from ascend_sim.machine import layout, scalar
 from ascend_sim.machine.calls import Call, Steps, declares
 from ascend_sim.machine.core import Core
@@ -24,7 +24,7 @@ from ascend_sim.toolchain.compiler import device_runtime
 MAILBOX_BYTES = 8192 * 8
 RECORD_START = layout.HEADER_WORDS * 8
 FRAMES = 4
-RUN_WORDS = FRAMES + 4  # Return addresses, then kind, start, end and tick.
+RUN_WORDS = FRAMES + 5  # Return addresses, then kind, start, end, tick and width.
 
 
 class Runtime:
@@ -110,16 +110,9 @@ def scalar_accesses(call: Call, log_address: int) -> Steps:
 
 
 @declares("scalar.unwritten")
-def scalar_read_of_unwritten_data(call: Call, where: Operand, size: int, mark: int) -> Steps:
-    on_chip = mark == layout.UNWRITTEN_ON_CHIP or mark >= layout.SERIOUS
-    call.report(
-        "uninitialized",
-        f"{call.site.api} reads {'data that stems from UB' if on_chip else 'GM'} that nothing has written",
-        "error" if on_chip else "warning",
-        on_chip="it gets whatever an earlier kernel left there",
-        help="write it first; fresh memory is not zero",
-    )
-    return None
+def scalar_read_of_unwritten_data(call: Call, start: int, size: int, mark: int) -> Steps:
+    run = scalar.ScalarRun(call.site, 0, start, start + size, 0, size)
+    return lambda core: core.report((call.site, "unwritten"), lambda: scalar.read_of_unwritten(core, run, mark))
 
 
 @declares("fault.address", "fault.stack", "fault.division", "fault.signal", "fault.exit", "fault.arguments")

@@ -1,18 +1,23 @@
 """What the worker keeps for its clients: builds, memory, streams, and the results not yet collected."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
+from typing import get_args
 
 from ascend_sim import limits
+from ascend_sim.checks.consequences import causes
 from ascend_sim.checks.reporter import Reporter
 from ascend_sim.device import launches
+from ascend_sim.device.arguments import Arguments
 from ascend_sim.device.launches import Outcome, Settings
 from ascend_sim.device.module import Entry, Module
 from ascend_sim.device.native import Runtime
+from ascend_sim.device.stream_races import Mode, StreamRaces, Task
 from ascend_sim.device.streams import Stream
 from ascend_sim.findings import Finding, errors_in
 from ascend_sim.instructions import Site
+from ascend_sim.instructions.footprints import Runs
 from ascend_sim.machine.launch import Grid
 from ascend_sim.machine.memory import Allocation
 from ascend_sim.toolchain.images import Image
@@ -22,21 +27,14 @@ TASK_TIMEOUT = 507014
 BYTES_PER_OPERATION = 1000
 
 
-@dataclass(eq=False)
-class PendingLaunch:
-    entry: Entry
-    site: Site | None
-    # What the host has done to GM since it made the launch: where, on which line, and whether it wrote.
-    host_accesses: list[tuple[Allocation, Site, bool]] = field(default_factory=list)
-
-
 class Session:
     def __init__(self, runtime: Runtime) -> None:
         self.runtime = runtime
         self.memory = runtime.memory
         self.images: dict[object, Image] = {}
         self.streams: dict[int, Stream] = {0: Stream()}
-        self.pending: dict[PendingLaunch, None] = {}
+        self.races = StreamRaces()
+        self.host_view = 0  # What the host adds to an address of ours to reach pinned memory.
         self.settings = Settings()
         self.reporter = Reporter()
         self.outcomes: list[Outcome] = []
@@ -58,21 +56,25 @@ class Session:
         return {name: text for image in self.images.values() for name, text in image.sources.items()}
 
     def enqueue(self, stream: Stream, entry: Entry, grid: Grid, arguments: bytes, site: Site | None = None) -> None:
-        pending = PendingLaunch(entry, site)
-        self.pending[pending] = None
-        stream.add(partial(self._launch, pending, grid, arguments))
+        stream.add(partial(self._launch, self.races.task(stream, site, entry.name), entry, grid, arguments))
 
     def synchronize(self, streams: Sequence[Stream] = ()) -> int:
         """Run these streams, or all. Returns the error of a task that failed."""
         status = 0
         for stream in streams or list(self.streams.values()):
             stream.run()
+            self.host_follows(stream.follows)
             status, stream.error = status or stream.error, 0
         return status
 
-    def note_host_access(self, allocation: Allocation, site: Site, *, writes: bool) -> None:
-        for pending in self.pending:
-            pending.host_accesses.append((allocation, site, writes))
+    def host_follows(self, tasks: Mapping[Stream, int]) -> None:
+        """The host has waited for these."""
+        self.races.host.follow(tasks)
+        self.races.tidy(list(self.streams.values()))
+
+    def note_use(self, task: Task, allocation: Allocation, mode: Mode, runs: Callable[[], Runs]) -> None:
+        for finding in self.races.use(task, allocation, mode, runs):
+            self.reporter.repeat(finding)
 
     def read_back(self, allocation: Allocation, start: int, end: int, site: Site | None = None) -> None:
         """These bytes are a result. After another error, unwritten data in them is most likely its consequence."""
@@ -87,15 +89,18 @@ class Session:
         self.outcomes, self.reporter, self._trace_bytes = [], Reporter(), 0
         return results
 
-    def _launch(self, pending: PendingLaunch, grid: Grid, arguments: bytes, stream: Stream) -> None:
-        del self.pending[pending]
+    def _launch(self, task: Task, entry: Entry, grid: Grid, arguments: bytes, stream: Stream) -> None:
         if self.damaged:
             stream.error = CORE_FAULT
             return
         settings = self.settings
         if settings.watch and settings.watch.launch != len(self.outcomes):
             settings = replace(settings, watch=None)
-        outcome = launches.run(self.runtime, pending.entry, grid, arguments, settings)
+        given = Arguments(entry, arguments, task.site, self.memory)
+        given.name_allocations()
+        swapped = given.swapped()
+        outcome = launches.run(self.runtime, entry, grid, arguments, settings)
+        outcome.findings = [swapped] if swapped else given.with_host_pointers(causes(outcome.findings), self.host_view)
         outcome.summary["start_us"] = stream.microseconds
         stream.microseconds += outcome.summary["estimated_us"]
         self.damaged = outcome.crashed
@@ -105,26 +110,13 @@ class Session:
         self.output += outcome.output
         for finding in outcome.findings:
             self.reporter.adopt(finding)
-        for allocation, site, writes in pending.host_accesses:
-            if allocation in (outcome.touched if writes else outcome.written):
-                self.reporter.repeat(_too_early(pending, site, writes=writes))
+        for allocation in outcome.touched:
+            for mode in get_args(Mode):
+                runs = partial(outcome.runs, allocation, mode, given.starts_in(allocation))
+                self.note_use(task, allocation, mode, runs)
 
         self._trace_bytes += len(outcome.rows) + BYTES_PER_OPERATION * len(outcome.summary["operations"])
         if self._trace_bytes > limits.KEPT_TRACE_BYTES and self.outcomes:
             outcome.rows = b""
             outcome.summary |= {"operations": [], "cores": [], "sources": {}, "threads": None, "truncated": True}
-        self.outcomes.append(outcome)
-
-
-def _too_early(pending: PendingLaunch, site: Site, *, writes: bool) -> Finding:
-    kernel = f"`{pending.entry.name}`"
-    problem = f"overwrites GM that {kernel} may still be using" if writes else f"reads a result of {kernel} too early"
-    return Finding(
-        "host-misuse",
-        "error",
-        f"{site.api} {problem}",
-        [site.mark("acts at once"), *([pending.site.mark("only queues the kernel")] if pending.site else [])],
-        why="a launch returns immediately, and this call waits for no stream",
-        on_chip="no error, and the data is sometimes that of before the kernel ran, or half way through",
-        help=f"call `aclrtSynchronizeStream` before line {site.line}",
-    )
+        self.outcomes.append(replace(outcome, logs={}))

@@ -38,7 +38,7 @@ class Service:
         except CompileError as error:
             return _refusal(*error.findings)
         except launches.BadLaunchError as error:
-            return _refusal(Finding(error.kind, "error", str(error)))
+            return _refusal(error.finding())
         except MemoryError as error:
             return _refusal(Finding("limit", "error", str(error)))
         return Message(json.dumps(result).encode(), data)

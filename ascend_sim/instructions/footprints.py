@@ -27,6 +27,7 @@ class Footprint:
     index: Array | None = None  # Each element's byte offset, in place of strides.
     exact_runs: Runs | None = None  # For accesses that were made natively and carry no values.
     align: int | None = None  # Of the operand's address. None: its memory's usual alignment.
+    width: int = 0  # With `exact_runs`: the bytes of one element, if known.
     fleeting: bool = False  # Used once, by a pipe that runs in order: such footprints never race with each other.
 
     @classmethod

@@ -42,27 +42,40 @@ class Site:
         """The call as a message quotes it."""
         return f"`{self.origin.api}`" if self.origin.api else "a scalar access"
 
-    def name_of(self, operand: Operand) -> str:
+    def name_of(self, operand: Operand, writes: bool | None = None, otherwise: str = "") -> str:
         """The learner's expression for an operand, or else its memory and address."""
-        if span := self._span_of(operand):
+        if span := self._span_of(operand, writes):
             name = " ".join(self._text[slice(*span)].split())
             if len(name) <= LONGEST_NAME:
                 return name
-        return f"{operand.space.name}+{operand.address}" if operand.address else operand.space.name
+        return otherwise or (f"{operand.space.name}+{operand.address}" if operand.address else operand.space.name)
 
     def argument(self, position: int) -> str:
         """An argument as the learner wrote it; empty if the line does not show it."""
         return self._text[slice(*self._arguments[position])] if position < len(self._arguments) else ""
+
+    def launch_argument(self, position: int) -> str:
+        """Likewise for `kernel<<<...>>>(...)`."""
+        call = re.search(r">>>\s*\(", self._text.partition(";")[0])
+        spans = _split(self._text, call.end()) if call else []
+        return self._text[slice(*spans[position])] if position < len(spans) else ""
+
+    @property
+    def assigned(self) -> str:
+        """The variable that the line declares or assigns to."""
+        line = self._text.partition("\n")[0]
+        found = re.search(r"(\w+)(?:\[[^\]]*\])*\s*=[^=]", line) or re.search(r">\s+(\w+)\s*[({]", line)
+        return found[1] if found else ""
 
     @property
     def receiver(self) -> str:
         """The object whose method is called: `inQ` in `inQ.EnQue(x)`."""
         return self._method_call[1] if self._method_call else ""
 
-    def mark(self, label: str = "", operand: Operand | None = None) -> Location:
+    def mark(self, label: str = "", operand: Operand | None = None, writes: bool | None = None) -> Location:
         """This line for a finding, underlining the operand if it stands on it."""
         text = self._text.partition("\n")[0]
-        start, end = (operand and self._span_of(operand)) or (0, 0)
+        start, end = (operand and self._span_of(operand, writes)) or (0, 0)
         return Location(self.origin.file, self.line, label, text, start, end - start if end <= len(text) else 0)
 
     @cached_property
@@ -74,16 +87,20 @@ class Site:
         pattern = rf"(\w+(?:\[[^\]]*\])*)\s*(?:\.|->)\s*(?:template\s+)?{re.escape(self.origin.api)}\b"
         return re.search(pattern, self._text.partition("\n")[0]) if self.origin.api else None
 
-    def _span_of(self, operand: Operand) -> tuple[int, int] | None:
+    def _span_of(self, operand: Operand, writes: bool | None) -> tuple[int, int] | None:
         if operand.position is None:
-            return self._scalar_span()
+            return self._scalar_span(writes)
         return self._arguments[operand.position] if operand.position < len(self._arguments) else None
 
-    def _scalar_span(self) -> tuple[int, int] | None:
-        """`x` in `x.GetValue(i)`, or in `x[i]` if the line subscripts nothing else."""
+    def _scalar_span(self, writes: bool | None) -> tuple[int, int] | None:
+        """`x` in `x.GetValue(i)`, or in `x[i]` if its side of the line subscripts nothing else."""
         if self._method_call:
             return self._method_call.span(1)
-        subscripted = list(re.finditer(r"\b\w+(?=\[)", self._text.partition("\n")[0]))
+        line = self._text.partition("\n")[0].partition("//")[0]
+        subscripted = list(re.finditer(r"\b\w+(?=\[)", line))
+        if writes is not None and (assignment := re.search(r"\]\s*([-+*/|&^]?)=(?!=)", line)):
+            left = [match for match in subscripted if match.start() < assignment.start()]
+            subscripted = left[:1] if writes else subscripted[0 if assignment[1] else 1 :]
         unambiguous = not self.origin.api and len({match[0] for match in subscripted}) == 1
         return subscripted[0].span() if unambiguous else None
 
@@ -93,14 +110,19 @@ class Site:
         call = re.search(rf"\b{re.escape(self.origin.api)}\s*(?:<[^;]*?>\s*)?\(", text)
         if not self.origin.api or not call or "\n" in text[: call.start()]:
             return []
-        spans, depth, start = [], 0, call.end()
-        for place in range(start, len(text)):
-            character = text[place]
-            if depth == 0 and character in ",)":
-                argument = text[start:place]
-                spans.append((place - len(argument.lstrip()), start + len(argument.rstrip())))
-                if character == ")":
-                    break
-                start = place + 1
-            depth += (character in "([{") - (character in ")]}")
-        return spans
+        return _split(text, call.end())
+
+
+def _split(text: str, start: int) -> list[tuple[int, int]]:
+    """The arguments of a call whose opening bracket is just before `start`."""
+    spans, depth = [], 0
+    for place in range(start, len(text)):
+        character = text[place]
+        if depth == 0 and character in ",)":
+            argument = text[start:place]
+            spans.append((place - len(argument.lstrip()), start + len(argument.rstrip())))
+            if character == ")":
+                break
+            start = place + 1
+        depth += (character in "([{") - (character in ")]}")
+    return spans

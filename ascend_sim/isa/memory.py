@@ -81,12 +81,19 @@ def _check_capacity(call: Call, buffer: Buffer, parent: Buffer | None) -> None:
             "capacity",
             f"buffers reach UB byte {buffer.end}, and all from {chip.usable_ub} up is reserved on {chip.arch}",
             "warning",
+            why="the compiler keeps the top of UB for the API's own use",
             on_chip="some API calls use that part as scratch space, and would silently overwrite your data",
             help="use smaller tiles",
         )
     if sum(other.kind == "buffer" for other in call.state.buffers) > MOST_BUFFERS:
         message = f"the kernel has more than {MOST_BUFFERS} queue buffers and `TBuf`s"
-        raise call.fault("capacity", message, help="allocate fewer, larger ones and slice them")
+        raise call.fault(
+            "capacity",
+            message,
+            why="a `TPipe` keeps them in a table of that size",
+            on_chip="the kernel may hang",
+            help="allocate fewer, larger ones and slice them",
+        )
 
 
 def _too_large(call: Call, last: Buffer, need: str) -> Finding:
@@ -97,6 +104,7 @@ def _too_large(call: Call, last: Buffer, need: str) -> Finding:
         "error",
         f"the buffers so far need {need}",
         [site.mark(f"{count} x {size} bytes") for (site, size), count in reversed(counts.items())],
+        why="on-chip memory has a fixed size, and nothing spills to GM; a queue takes its size once for each buffer",
         on_chip="the core faults (error 507015)",
         help="use smaller tiles or fewer buffers",
     )

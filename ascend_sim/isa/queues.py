@@ -149,6 +149,7 @@ def _no_memory(call: Call) -> FaultError:
     return call.fault(
         "queue-misuse",
         f"{call.site.api} is called on {name}, which has no memory",
+        why="declaring a queue or `TBuf` sets no memory aside",
         on_chip="it works on a junk address, or hangs",
         help="give it to `InitBuffer` first, on a `TPipe` that is still alive",
     )
@@ -185,6 +186,7 @@ def open_pipe(call: Call, address: int) -> Steps:
     call.state = replace(call.state, registers=frozenset())
 
     def action(core: Core) -> None:
+        core.has_had_tpipe = True
         other_address, other_site = core.scratch.setdefault("TPipe", (address, call.site))
         if other_address != address:
             raise FaultError(

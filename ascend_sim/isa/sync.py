@@ -29,17 +29,37 @@ def has_pipes(call: Call, *pipes: Pipe) -> bool:
     if missing and not (call.launch.grid.cube and call.launch.grid.vector):
         kind = "vector" if call.unit is Unit.AIV else "cube"
         message = f"{call.site.api} names pipe {missing[0].name}, which a {kind} core does not have"
-        raise call.fault("unsupported-on-arch", message, on_chip="the kernel may hang")
+        raise call.fault(
+            "unsupported-on-arch",
+            message,
+            why=f"its pipes are {', '.join(pipe.name for pipe in PIPES[call.unit])}",
+            on_chip="the kernel may hang",
+            help="name the pipe that does the work, or `PIPE_ALL`",
+        )
     return not missing
 
 
 def _flag_name(call: Call, source: Pipe, target: Pipe, event_id: int) -> str:
+    fix = f"use ids 0 to {FIRST_RESERVED_ID - 1}; an id is free again after its wait"
     if not 0 <= event_id < EVENT_IDS:
         message = f"{call.site.api} uses event id {event_id}, but ids go from 0 to {EVENT_IDS - 1}"
-        call.report("flag-misuse", message, on_chip="the synchronisation does not work")
+        call.report(
+            "flag-misuse",
+            message,
+            why=f"each pair of pipes has {EVENT_IDS} flags",
+            on_chip="the synchronisation does not work",
+            help=fix,
+        )
     elif event_id >= FIRST_RESERVED_ID:
         message = f"event id {event_id} is reserved for the system and the compiler"
-        call.report("flag-misuse", message, "warning", help=f"use ids 0 to {FIRST_RESERVED_ID - 1}")
+        call.report(
+            "flag-misuse",
+            message,
+            "warning",
+            why="code that you do not see may use the same flag",
+            on_chip="it often works, but their sets can answer your waits",
+            help=fix,
+        )
     pairs = call.chip.cube_flag_pairs
     if call.unit is Unit.AIC and pairs and source is not target and frozenset((source, target)) not in pairs:
         message = f"a cube core of {call.chip.arch} has no flag from {source.name} to {target.name}"
@@ -143,6 +163,7 @@ def _set_twice(flag: Flag, site: Site) -> Finding:
         why="a flag is one bit, so it cannot count two sets",
         on_chip="undefined: the kernel may hang",
         help="wait between the two sets, or use another id for the second",
+        subject=flag.subject,
     )
 
 
@@ -159,8 +180,10 @@ def _left_set(flag: Flag) -> Finding:
         "error",
         f"{flag.name} is still set when the kernel ends",
         [flag.last_set.mark("nothing waits for this set")],
+        why="only a wait clears a flag; the end of a kernel does not",
         on_chip="the flag stays set, and lets a wait in the next kernel through too early",
         help="add the matching wait; after a loop, wait once more for each flag that its last round sets",
+        subject=flag.subject,
     )
 
 

@@ -74,7 +74,7 @@ def initialise(call: Call) -> Steps:
     control = _control(call)
     call.state = replace(call.state, registers=frozenset())
     _write_control(call, range(FLOATS_OVERFLOW, FLOATS_OVERFLOW + 1), control >> FLOATS_OVERFLOW)
-    return None
+    return lambda core: setattr(core, "is_initialised", True)
 
 
 @declares("system.get_control")

@@ -99,13 +99,22 @@ class Call:
             raise self.fault(
                 "bad-argument",
                 f"{self.site.api} got {value} for `{what}`, which must be from {lowest} to {highest}",
+                why="that is the documented range, and nothing on the chip checks it",
                 on_chip="the value is cut to the width of its field, or the result is undefined",
+                help="check the value and its unit"
+                + (", or split the work over several calls" * (value > highest > 64)),
             )
 
     def require_chip(self, arch: str, what: str = "") -> None:
         if self.chip is not CHIPS[arch]:
             message = f"{what or self.site.api} is not available on {self.chip.arch}"
-            raise self.fault("unsupported-on-arch", message, help=f"it needs {arch}")
+            raise self.fault(
+                "unsupported-on-arch",
+                message,
+                why="the two chips have different instructions",
+                on_chip="the kernel does not build",
+                help=f"it needs {arch}",
+            )
 
     def place(self, operand: Operand, *spaces: Space) -> Operand:
         """Insist that `operand` is in one of `spaces`. A bare offset is taken to be in the first."""

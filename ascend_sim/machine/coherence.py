@@ -15,11 +15,11 @@ from ascend_sim.checks.gm_races import Entry
 from ascend_sim.chips import Pipe
 from ascend_sim.findings import Finding
 from ascend_sim.instructions import Site
-from ascend_sim.machine.core import Core
 from ascend_sim.machine.trace import Operation
 from ascend_sim.timing import costs
 
 if TYPE_CHECKING:
+    from ascend_sim.machine.core import Core
     from ascend_sim.machine.launch import Launch
 
 Store = tuple[History, Site, int, int]  # By whom, where in the source, at which moment, and which bytes of the line.
@@ -40,7 +40,7 @@ class Coherence:
         coherence: Coherence = launch.shared.get(cls) or launch.shared.setdefault(cls, cls(launch))
         return coherence
 
-    def access(self, core: Core, site: Site, start: int, end: int, *, writing: bool) -> None:
+    def access(self, core: "Core", site: Site, start: int, end: int, *, writing: bool) -> None:
         """The scalar unit's next instruction goes through its cache."""
         history, moment, lines = core.history, count_of(core.scalar.count, Pipe.S), lines_of(start, end)
         history.cache.touch(lines, moment, core.scalar.known, writing=writing)
@@ -53,7 +53,7 @@ class Coherence:
                 self._check_line(core, site, line, last)
             self._stores[line] = (history, site, moment + 1, stored)
 
-    def _check_line(self, core: Core, site: Site, line: int, last: Store) -> None:
+    def _check_line(self, core: "Core", site: Site, line: int, last: Store) -> None:
         other, other_site, moment, _ = last
         history = core.history
         left = other.cache.written_back(line, moment)
@@ -67,23 +67,23 @@ class Coherence:
             describe = partial(stale_data.shared_line, other_site, other.label, site, history.label, where)
             core.report((other_site, site, "line"), describe)
 
-    def clean(self, core: Core, address: int | None) -> None:
+    def clean(self, core: "Core", address: int | None) -> None:
         core.scalar.count += core.scalar.step
         core.scalar.known = core.scalar.done
         line = None if address is None else address // LINE_BYTES
         for written in core.history.cache.clean(line, count_of(core.scalar.count, Pipe.S)):
             self.sent(core, written * LINE_BYTES)
 
-    def sent(self, core: Core, address: int) -> None:
+    def sent(self, core: "Core", address: int) -> None:
         self._times[core.history, address // LINE_BYTES] = core.now
 
-    def give_way(self, core: Core, site: Site, start: int) -> None:
+    def give_way(self, core: "Core", site: Site, start: int) -> None:
         """Call before a poll, or after one. If the last one here found nothing new, the other cores get a turn."""
         if core.scratch.pop(("spinning", site, start), False):
             self.launch.suspend(None)
         self.launch.scheduler.release(lambda effect: effect.core is not core.history)
 
-    def poll(self, core: Core, site: Site, start: int, end: int, *, atomic: bool = False) -> None:
+    def poll(self, core: "Core", site: Site, start: int, end: int, *, atomic: bool = False) -> None:
         """The core reads these bytes as they are now."""
         history = core.history
         others = [entry for entry in self._writes(start, end) if entry[2] is not history]
@@ -121,7 +121,7 @@ class Coherence:
         allocation = self.launch.memory.nearest(start)
         return self.launch.logs[allocation].small_writes(start, end) if allocation else []
 
-    def _check_handover(self, core: Core, site: Site, entry: Entry) -> None:
+    def _check_handover(self, core: "Core", site: Site, entry: Entry) -> None:
         access, address, writer, _, stamp = entry
         flag = self._heard.get((core.history, writer))
         if access.cached and writer.cache.written_back(address // LINE_BYTES, count_of(stamp, Pipe.S)) is None:

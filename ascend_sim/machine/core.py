@@ -14,10 +14,11 @@ from ascend_sim.chips import Pipe, Space, Unit
 from ascend_sim.chips.parts import PIPES, SPACES
 from ascend_sim.findings import Finding
 from ascend_sim.instructions import Deferred, Instruction, Operand, Site
-from ascend_sim.machine import layout
+from ascend_sim.machine import layout, static_kernels
 from ascend_sim.machine.calls import DECLARATIONS, Action, Call, State, Step, our_gap
 from ascend_sim.machine.execution import Execution, is_empty, issue_deferred
 from ascend_sim.machine.pipes import Flag, PipeState
+from ascend_sim.machine.polling import as_poll
 from ascend_sim.machine.queues import Queue, QueueBuffers
 from ascend_sim.machine.trace import Operation, pack_row
 from ascend_sim.timing.traffic import Traffic
@@ -63,6 +64,7 @@ class Core:
         self.plans = self._plans[self.state]
         self.flags: dict[Hashable, Flag] = {}
         self.placed_tensors: dict[Buffer, None] = {}  # Not in the state: loops place the same ones again and again.
+        self.is_initialised = self.has_had_tpipe = False
         self.queues: dict[int, Queue] = {}
         self.scratch: dict[Hashable, Any] = {}  # For actions that keep something from call to call.
         self.at_end: list[Action] = []  # Checks of what the block has left behind.
@@ -81,6 +83,8 @@ class Core:
 
     def end(self, site: Site) -> float:
         """The end of a kernel drains every pipe. Returns the time."""
+        for finding in static_kernels.omissions(self, site):
+            self.repeat(finding)
         self.drain(self.launch.recorder.declare(Operation("barrier", Pipe.S, site, "end of kernel")), everywhere=True)
         for check in self.at_end:
             check(self)
@@ -118,6 +122,7 @@ class Core:
                 self.launch.recorder.buffers.update({(self.unit, buffer): None for buffer in call.state.buffers})
         if self.launch.grid.cube and self.launch.grid.vector:
             steps = [step for step in steps if not self._is_for_other_kind(step)]
+        steps = [each for step in steps for each in as_poll(call, step)]
         actions: list[Action] = [partial(_repeat, finding) for finding in call.findings]
         bound = [self.bind(site, step) for step in steps if not (isinstance(step, Instruction) and is_empty(step))]
         if call.state != self.state:

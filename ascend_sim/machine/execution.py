@@ -13,7 +13,8 @@ import numpy as np
 
 from ascend_sim.checks import bounds, race_findings
 from ascend_sim.checks.accesses import Access, compiler_orders
-from ascend_sim.checks.clocks import GUARDS
+from ascend_sim.checks.clocks import GUARDS, Clock, join
+from ascend_sim.checks.regions import Region
 from ascend_sim.checks.reporter import FaultError
 from ascend_sim.checks.visits import VisitedRegion
 from ascend_sim.chips import CHIPS, Pipe, Space, Unit
@@ -22,6 +23,7 @@ from ascend_sim.findings import Finding
 from ascend_sim.instructions import Deferred, Footprint, Instruction, Site
 from ascend_sim.machine.layout import GM_SLOTS, TICKS
 from ascend_sim.machine.order import Effect
+from ascend_sim.machine.pipes import unanswered_set
 from ascend_sim.machine.ports import Bases, GlobalPort, LocalPort
 from ascend_sim.machine.trace import Operation, pack_row
 from ascend_sim.machine.transfers import Timed, Transfer
@@ -133,11 +135,11 @@ class Execution:
         for region, access in self.local_reads:
             for other in region.overlaps:
                 if (guarded - other.written) & GUARDS != GUARDS:
-                    self._resolve(other.unordered(pipe.known, writing=False), access, issued)
+                    self._resolve(other.unordered(pipe.known, writing=False), access, issued, bases)
         for region, access in self.local_writes:
             for other in region.overlaps:
                 if (guarded - other.touched) & GUARDS != GUARDS:
-                    self._resolve(other.unordered(pipe.known, writing=True), access, issued)
+                    self._resolve(other.unordered(pipe.known, writing=True), access, issued, bases, (region, guarded))
 
         clock, keep, lane = pipe.known, pipe.keep, pipe.lane
         stamp = pipe.count = pipe.count + pipe.step
@@ -179,15 +181,22 @@ class Execution:
         else:
             self._apply(bases)
 
-    def _resolve(self, earlier_accesses: Iterator[Access], access: Access, issued: float) -> None:
+    def _resolve(
+        self,
+        earlier_accesses: Iterator[Access],
+        access: Access,
+        issued: float,
+        bases: Bases,
+        written: tuple[Region, Clock] | None = None,
+    ) -> None:
         """No edge of the learner's orders these accesses. Either the compiler adds one, or they race."""
         if access.writes and access.footprint.operand.space is Space.SPR:
             return  # Many calls leave a result in a register in passing; only a read depends on the order.
         for earlier in earlier_accesses:
             if earlier.footprint.operand.partner is None and compiler_orders(earlier, access):
                 self.core.synchronise_automatically(earlier.pipe, self.pipe, self.site, issued)
-            else:
-                self._report(earlier, access)
+            elif not (written and earlier.pipe is access.pipe and _races_with_another_pipe(access, *written)):
+                self._report(earlier, access, bases)
 
     def _visit(self, port: LocalPort, clock: int, stamp: int, bases: Bases) -> None:
         """Check an access to a partner's memory."""
@@ -195,24 +204,56 @@ class Execution:
         history, later = self.core.history, port.access
         for rival, earlier in port.region.visit(port.core.history, history, later, clock, stamp):
             if rival in (history, port.core.history):
-                self._report(earlier, later)
+                self._report(earlier, later, bases)
                 continue
             values = self.compute and self.compute(*(source.read(bases) for source in self.reads))
             same = values is not None and values.tobytes() == port.read(bases).tobytes()
             describe = partial(race_findings.between_visitors, earlier, rival.label, later, history.label, same=same)
             self.core.report((earlier.site, later.site, same), describe)
 
-    def _report(self, earlier: Access, later: Access) -> None:
-        self.core.report((earlier.site, earlier.writes, later.site, later.writes), partial(self._race, earlier, later))
+    def _report(self, earlier: Access, later: Access, bases: Bases) -> None:
+        core, same = self.core, self._writes_the_same(earlier, later, bases)
+        cause = (earlier.site, earlier.writes, later.site, later.writes, same)
+        core.report(cause, partial(self._race, earlier, later, same=same))
+        own = earlier.footprint.operand.partner is None and later.footprint.operand.partner is None
+        if own and not (same or self.scheduler.reorders or self.instruction.tolerated_overlap):
+            # Check the rest as if the missing wait were there, or one mistake would show as several races.
+            self.pipe.known = join(self.pipe.known, core.pipes[earlier.pipe].done)
 
-    def _race(self, earlier: Access, later: Access) -> Finding:
+    def _writes_the_same(self, earlier: Access, later: Access, bases: Bases) -> bool:
+        """Would this write leave the bytes that it shares with an earlier write as they are?"""
+        instruction, ports = self.instruction, self.writes
+        if not (earlier.writes and later.writes and self.compute and self.compute is instruction.compute):
+            return False
+        if len(ports) > 1 or instruction.combine or not all(port.is_defined(bases) for port in self.reads):
+            return False
+        (port,) = ports
+        if any(each.footprint.operand.space is later.footprint.operand.space for each in self.reads):
+            return False  # What it computes may depend on the order.
+        origin = port.address(bases) - port.footprint.offset - later.footprint.operand.address
+        (low, high), (other_low, other_high) = (
+            [origin + each.footprint.operand.address + bound for bound in each.footprint.span]
+            for each in (later, earlier)
+        )
+        before = port.data[low:high].copy()
+        immediate = [instruction.immediate.value(bases)] if instruction.immediate else []
+        port.write(bases, self.compute(*(source.read(bases) for source in self.reads), *immediate))
+        changed = port.data[low:high] != before
+        port.data[low:high] = before
+        return not changed[max(other_low - low, 0) : other_high - low].any()
+
+    def _race(self, earlier: Access, later: Access, *, same: bool) -> Finding:
+        core = self.core
         if (earlier.footprint.operand.partner is None) != (later.footprint.operand.partner is None):
             return race_findings.with_partner(earlier, later)
+        describe = partial(race_findings.within_core, earlier, later, core.launch.chip, core.unit)
         if earlier.pipe is later.pipe and (reason := self.instruction.tolerated_overlap):
-            return replace(race_findings.within_core(earlier, later), severity="warning", why=reason)
+            return replace(describe(), severity="warning", why=reason)
+        if same:
+            return race_findings.of_same_bytes(describe())
         number = later.footprint.operand.queue_buffer
-        queue_help = self.core.queue_buffers[number].missing_step(earlier, later) if number else ""
-        return race_findings.within_core(earlier, later, queue_help)
+        hint = core.queue_buffers[number].missing_step(earlier, later) if number else None
+        return describe(hint or unanswered_set(core.flags.values(), earlier, later))
 
     def _apply(self, bases: Bases) -> None:
         if self.compute is None:
@@ -267,6 +308,12 @@ class Execution:
 
 
 _VECTOR = int(Pipe.V)
+
+
+def _races_with_another_pipe(write: Access, region: Region, clock: Clock) -> bool:
+    """If so, that is the race to report: the flag that it lacks nearly always orders this pipe's own writes too."""
+    rivals = (each for other in region.overlaps for each in other.unordered(clock, writing=True))
+    return any(each.pipe is not write.pipe and not compiler_orders(each, write) for each in rivals)
 
 
 @dataclass(slots=True)

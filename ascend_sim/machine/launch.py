@@ -262,28 +262,32 @@ class Launch:
     def _check(self, allocation: Allocation, log: AccessLog) -> None:
         for race in log.races():
             (earlier, _, earlier_core, *_), (later, _, core, *_), _ = race
-            same_bytes = earlier_core is not core and log.writes_agree(race)
+            same_bytes = log.writes_agree(race)
             cause = (earlier.site, earlier.writes, later.site, later.writes, earlier_core is core, same_bytes)
-            self.reporter.report(cause, core.label, partial(_describe, race, allocation, same_bytes))
+            self.reporter.report(cause, core.label, partial(_describe, self, race, allocation, same_bytes))
 
 
 _MOST_PARKED = 16
 
 
-def _describe(race: Race, allocation: Allocation, same_bytes: bool) -> Finding:
+def _describe(launch: Launch, race: Race, allocation: Allocation, same_bytes: bool) -> Finding:
     (earlier, earlier_address, earlier_core, *_), (later, address, core, *_), stale = race
-    if earlier_core is core and not stale:
-        return race_findings.within_core(earlier, later)
+    first, second = launch.cores[earlier_core.index], launch.cores[core.index]
     low, high = first_overlap(later.footprint.runs, earlier.footprint.runs, earlier_address - address) or (0, 0)
-    offset = address - allocation.start
-    shared = f"bytes {offset + low} to {offset + high} of `{allocation.name or later.name}`"
+    size, offset = later.footprint.width or later.footprint.operand.type.size, address - allocation.start
+    low, high = (offset + low) // size, (offset + high - 1) // size
+    unit = "element" if size > 1 or later.footprint.exact_runs is None else "byte"
+    shared = f"{unit} {low}" if low == high else f"{unit}s {low} to {high}"
+    shared += f" of `{allocation.name}`" if allocation.name else " of one GM allocation"
     if stale:
         return stale_data.describe(stale, earlier, earlier_core.label, later, core.label, shared)
-    finding = race_findings.across_cores(earlier, earlier_core.label, later, core.label, shared)
+    if earlier_core is core:
+        finding = race_findings.within_core(earlier, later, launch.chip, second["unit"])
+        return race_findings.of_same_bytes(finding) if same_bytes else finding
+    partners = first["block"] == second["block"] and first["unit"] is not second["unit"]
+    finding = race_findings.across_cores(earlier, earlier_core.label, later, core.label, shared, partners=partners)
     if same_bytes:
-        return replace(
-            finding, severity="warning", on_chip="no harm with these inputs, since both write the same bytes"
-        )
+        return race_findings.of_same_bytes(finding)
     # Working vendor code reads a word plainly while other cores update it with scalar atomics.
     tolerated = any(access.atomic and access.pipe is Pipe.S for access in (earlier, later))
     return replace(finding, severity="warning") if tolerated else finding

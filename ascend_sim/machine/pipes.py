@@ -1,12 +1,14 @@
 """Pipes and flags. A pipe starts its work in order; behind an unanswered wait, work piles up."""
 
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
+from ascend_sim.checks.accesses import Access
 from ascend_sim.checks.clocks import LANE, LANE_BITS, Clock, Knowledge, join
+from ascend_sim.checks.race_findings import Hint
 from ascend_sim.chips import Pipe
 from ascend_sim.instructions import Site
 from ascend_sim.machine.layout import CAREFUL
@@ -32,10 +34,30 @@ class Flag:
         # For a wait on other cores: given those still running, why it is stuck and what would help.
         self.explain: Callable[[Sequence[Core]], tuple[str, str]] | None = None
 
+    @property
+    def subject(self) -> str:
+        """Its name without the id. One missing wait upsets every id that a loop goes through."""
+        return self.name.partition(" id ")[0]
+
     def send(self, signal: Signal) -> None:
         self.signals.append(signal)
         if self.waiter:
             self.waiter.resume()
+
+
+def unanswered_set(flags: Iterable[Flag], earlier: Access, later: Access) -> Hint | None:
+    """If a flag between the pipes of a race has been set, then its wait is what is missing."""
+    event = f"{earlier.pipe.name}_{later.pipe.name}"
+    pending = [flag for flag in flags if flag.unanswered > 0 and flag.subject == f"flag {event}"]
+    if not pending or not (site := pending[0].last_set):
+        return None
+    wait = "`asc_sync_wait`" if site.origin.api.startswith("asc_") else f"`WaitFlag<HardEvent::{event}>`"
+    return Hint(
+        f"pipes run side by side; a set only signals, and nothing has made {later.pipe.name} wait for this one",
+        f"its {wait} must come before line {later.site.line}, and the set after line {earlier.site.line}",
+        site.mark(f"sets {pending[0].name if len(pending) == 1 else f'a flag {event}'}"),
+        pending[0].subject,
+    )
 
 
 @dataclass(slots=True)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ascend_sim.checks.accesses import Access
+from ascend_sim.checks.bounds import Buffer
 from ascend_sim.checks.gm_races import AccessLog
 from ascend_sim.checks.regions import Region
 from ascend_sim.checks.reporter import FaultError
@@ -84,6 +85,8 @@ class LocalPort(Port):
         operand = self.footprint.operand
         start = core.address + operand.space * layout.SPACE_BYTES + operand.address
         self.region = core.regions.at(start, self.footprint, Region if operand.partner is None else VisitedRegion)
+        if self.footprint.width:
+            access.home = self._buffer()
         self._address = start + self.footprint.offset
         self._view = self._load(self.data, self.dtype, ()) if self.footprint.strides else None
 
@@ -91,9 +94,13 @@ class LocalPort(Port):
         return self._address
 
     def home(self, bases: Bases) -> Site | None:
+        buffer = self._buffer()
+        return buffer.site if buffer else None
+
+    def _buffer(self) -> Buffer | None:
         operand = self.footprint.operand
         nearby = (each for each in self.core.known_buffers() if each.space is operand.space)
-        return next((each.site for each in nearby if each.start <= operand.address < each.end), None)
+        return next((each for each in nearby if each.start <= operand.address < each.end), None)
 
     def read(self, bases: Bases) -> Array:
         return super().read(bases) if self._view is None else self._view
@@ -206,8 +213,11 @@ class GlobalPort(Port):
         low, high = base + self.low - allocation.start, base + self.high - allocation.start
         owner = f"`{allocation.name}`" if allocation.name else "its GM allocation"
         side = f"{-low} bytes before the start" if low < 0 else f"{high - allocation.size} bytes past the end"
-        unit, size = ("elements", size) if access.footprint.exact_runs is None else ("bytes", 1)
-        locations = [access.mark(f": {unit} {low // size} to {high // size} of the {allocation.size // size} there")]
+        size = access.footprint.width or size
+        unit = "byte" if access.footprint.exact_runs is not None and not access.footprint.width else "element"
+        first, last = low // size, (high - 1) // size
+        which = f"{unit} {first}" if first == last else f"{unit}s {first} to {last}"
+        locations = [access.mark(f": {which} of the {allocation.size // size} there")]
         if allocation.site:
             locations.append(allocation.site.mark(f"{allocation.size} bytes allocated here"))
         harm = "whatever lies next to it is " + ("overwritten" if access.writes else "read") + ", or the core faults"
@@ -219,6 +229,7 @@ class GlobalPort(Port):
             why="GM accesses are not checked against the size of the array that they are meant for",
             on_chip="it lands in the padding that `aclrtMalloc` adds" if harmless else harm,
             help="check this core's offset, and shorten the last tile (`DataCopyPad` copies any length)",
+            subject=f"the end of GM at {allocation.start}",
         )
 
     def _wild(self, base: int) -> Finding:

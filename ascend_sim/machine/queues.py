@@ -1,10 +1,12 @@
 """Queues: each buffer goes round from free to filling, queued and in use, with two flags to guard it."""
 
 from collections import deque
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
 from ascend_sim.checks.accesses import Access
+from ascend_sim.checks.race_findings import Hint
 from ascend_sim.checks.reporter import FaultError
 from ascend_sim.chips import Pipe
 from ascend_sim.findings import Finding, Location, Severity, plural
@@ -51,17 +53,20 @@ class QueueBuffer:
             help="call `FreeTensor` after the tensor's last use",
         )
 
-    def missing_step(self, earlier: Access, later: Access) -> str:
+    def missing_step(self, earlier: Access, later: Access) -> Hint | None:
         """The queue call that would have ordered two racing accesses, if there is one."""
         if self.is_free or (earlier.pipe, later.pipe) != (self.queue.producer.name, self.queue.consumer.name):
-            return ""
-        queue, tensor = self.queue.name.strip("`"), later.name.partition("[")[0]
+            return None
+        queue, tensor = self.queue.name.strip("`"), later.array
         deque_it = f"`{tensor} = {queue}.DeQue<{later.footprint.operand.type.name}>();` before line {later.site.line}"
-        if self.is_queued:
-            return f"`EnQue` only signals; `DeQue` is what waits. Add {deque_it}"
+        if self.is_queued and self.enqueued_at:
+            why = "pipes run side by side; `EnQue` signals, but only `DeQue` waits"
+            return Hint(why, f"add {deque_it}", self.enqueued_at.mark("only signals"), self.queue.subject)
         if self.enqueued_at:
-            return f"`EnQue` covers only earlier work: move line {self.enqueued_at.line} after line {earlier.site.line}"
-        return f"add `{queue}.EnQue({earlier.name.partition('[')[0]});` after line {earlier.site.line}, and {deque_it}"
+            why = "pipes run side by side, and `EnQue` vouches only for the calls that come before it"
+            fix = f"move line {self.enqueued_at.line}, and its `DeQue`, after line {earlier.site.line}"
+            return Hint(why, fix, self.enqueued_at.mark("comes too early"))
+        return Hint("", f"add `{queue}.EnQue({earlier.array});` after line {earlier.site.line}, and {deque_it}")
 
 
 class QueueBuffers(dict[int, QueueBuffer]):
@@ -98,7 +103,12 @@ class Queue:
 
     @property
     def name(self) -> str:
-        return f"`{self.site.argument(0) or 'queue'}`"
+        users = (buffer.allocated_at.receiver for buffer in self.buffers if buffer.allocated_at)
+        return f"`{next(users, '') or self.site.argument(0) or 'queue'}`"
+
+    @property
+    def subject(self) -> str:
+        return f"a missing `DeQue` of {self.name}"
 
     def allocate(self, site: Site, operation: int) -> None:
         turn = self.turn
@@ -120,7 +130,7 @@ class Queue:
         if buffer.is_free or buffer.is_queued or buffer.queue is not self:
             raise FaultError(self._not_held(buffer, site))
         if len(self.queued) >= self.depth > 0:
-            raise FaultError(self._full(site))
+            raise FaultError(replace(self._full(site), subject=self.subject))
         buffer.is_queued = True
         buffer.enqueued_at = site
         self.queued.append(buffer)
@@ -141,8 +151,8 @@ class Queue:
         if buffer.is_free or buffer.queue is not self:
             raise FaultError(self._not_held(buffer, site))
         if buffer.is_queued:
-            # Go on as if it had been dequeued, without the wait: the race that follows is the lesson.
-            self.core.report((site, "queued"), lambda: self._not_held(buffer, site))
+            # Go on as if it had been dequeued, without the wait.
+            self.core.report((site, "queued"), lambda: replace(self._not_held(buffer, site), subject=self.subject))
             self.queued.remove(buffer)
             buffer.is_queued, buffer.filled = False, Flag(buffer.filled.name)
         buffer.is_free = True
@@ -195,6 +205,7 @@ class Queue:
         return _misuse(
             f"{site.api} is given a tensor that {problem}",
             [site.mark(), *buffer.history()],
+            why="each tensor goes once through `AllocTensor`, `EnQue`, `DeQue` and `FreeTensor` of its own queue",
             on_chip="the queue's flags get out of step, so the kernel may hang or use the wrong data",
             help=fix,
         )
@@ -214,6 +225,7 @@ class Queue:
         return _misuse(
             f"`DeQue` finds {self.name} empty",
             [site.mark(), *(held.mark("allocated here, but never enqueued") for held in set(filling) if held)],
+            why="`DeQue` hands out what an earlier `EnQue` has put in; it does not wait for a later one",
             on_chip="it returns a bad tensor, or hangs",
             help="`EnQue` the tensor once the call that fills it has been made",
         )
@@ -223,6 +235,7 @@ class Queue:
             f"a tensor from {self.name} is never freed",
             buffer.history(),
             severity="warning",
+            why="a buffer comes back to its queue only through `FreeTensor`",
             on_chip="harmless at the very end of a kernel, but in a loop the queue runs out of buffers",
             help="call `FreeTensor` after its last use",
         )

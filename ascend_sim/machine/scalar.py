@@ -6,6 +6,7 @@ pipe S that carry no values, so that the same checks apply.
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +16,7 @@ from ascend_sim.checks.reporter import FaultError
 from ascend_sim.chips import Pipe, Space
 from ascend_sim.findings import Finding
 from ascend_sim.instructions import Array, Footprint, Instruction, Operand, Site
-from ascend_sim.machine import layout
+from ascend_sim.machine import layout, unwritten
 from ascend_sim.machine.coherence import Coherence
 from ascend_sim.machine.core import MOST_PLANS, Core
 from ascend_sim.machine.execution import Execution, Issued
@@ -36,6 +37,7 @@ class ScalarRun(NamedTuple):
     start: int
     end: int
     tick: int
+    width: int  # Of one load or store.
 
 
 def perform(core: Core, runs: Sequence[ScalarRun]) -> None:
@@ -111,9 +113,18 @@ def _buffer_finder(core: Core) -> Callable[[int], object]:
 
 
 def _execution(core: Core, run: ScalarRun, starts: Array, ends: Array) -> Execution:
-    footprint = Footprint.of_runs(_operand(core, run), starts, ends)
+    footprint = replace(Footprint.of_runs(_operand(core, run), starts, ends), width=run.width)
     reads, writes = ((), (footprint,)) if run.kind & layout.WRITE else ((footprint,), ())
     return Execution(core, run.site, Instruction(Pipe.S, reads, writes, None, 0.0))
+
+
+def read_of_unwritten(core: Core, run: ScalarRun, mark: int) -> Finding:
+    (port,) = _execution(core, run, np.array([0]), np.array([run.width])).reads
+    access, memory = port.access, core.launch.memory
+    what = access.extent
+    if allocation := run.start >= layout.GM_START and memory.nearest(run.start):
+        what = f"element {(run.start - allocation.start) // run.width} of `{allocation.name or access.name}`"
+    return unwritten.in_scalar_read(access, what, mark, memory.origins, port.home((run.start,)))
 
 
 def _operand(core: Core, run: ScalarRun) -> Operand:

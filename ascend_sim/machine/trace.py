@@ -1,6 +1,5 @@
 """Records what every pipe did and when, as packed rows that hold no values."""
 
-import re
 import struct
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
@@ -73,10 +72,8 @@ def _operand_json(access: Access) -> dict[str, Any]:
 
 def _buffer_json(unit: Unit, buffer: Buffer) -> dict[str, Any]:
     site = buffer.site
-    assigned = re.search(r"(\w+)(?:\[[^\]]*\])*\s*=[^=]", site.mark().text)
-    name = site.argument(0) if buffer.kind in ("buffer", "pool") else assigned[1] if assigned else ""
     return {
-        "name": buffer.name or name,
+        "name": buffer.title,
         "unit": unit,
         "space": buffer.space.name,
         "start": buffer.start,

@@ -5,14 +5,14 @@ which remembers that read. Spreading keeps the larger mark, so the serious ones 
 """
 
 import re
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ascend_sim.checks.accesses import Access
-from ascend_sim.chips import Space
+from ascend_sim.chips import Pipe, Space
 from ascend_sim.findings import Finding, Location, ranges
 from ascend_sim.instructions import Array, Site
 from ascend_sim.machine.layout import SERIOUS, UNWRITTEN_IN_GM, UNWRITTEN_ON_CHIP
@@ -47,10 +47,18 @@ class Origins:
     def __init__(self) -> None:
         self._numbers: dict[Hashable, int] = {}
         self._origins: dict[int, Origin] = {}
+        self._told: set[Site] = set()
 
     def forget(self) -> None:
         self._numbers.clear()
         self._origins.clear()
+        self._told.clear()
+
+    def tell(self, mark: int) -> Origin | None:
+        """This origin is being reported, so it need not be again when it reaches a result."""
+        if origin := self[mark]:
+            self._told.add(origin.access.site)
+        return origin
 
     def __getitem__(self, mark: int) -> Origin | None:
         return self._origins.get(mark & ~SERIOUS)
@@ -85,7 +93,7 @@ class Origins:
         """
         if marks.max(initial=0) <= UNWRITTEN_IN_GM:
             return
-        seen: set[Site | None] = set()
+        seen: set[Site | None] = {*self._told}
         for mark in np.unique(marks[marks > UNWRITTEN_IN_GM])[::-1].tolist():
             origin, spoilt = self[mark], marks == mark
             if (site := origin.access.site if origin else None) not in seen:
@@ -135,15 +143,35 @@ def _in_result(
     if reader and reader.line:
         locations.append(reader.mark("the host reads it back"))
     source = f"unwritten data from `{origin.name}`" if origin else "unwritten data"
-    message, (why, on_chip, fix) = f"{source} reaches {where}", _notes(origin, serious=serious)
+    message, (why, on_chip, fix) = (
+        f"{source} reaches {where}",
+        _notes(origin.access if origin else None, serious=serious),
+    )
     if origin and origin.access.atomic and not serious:
         message = f"{origin.access.site.api} combines its data with GM that nothing has written: {where}"
     return Finding("uninitialized", "error" if serious else "warning", message, locations, why, on_chip, fix)
 
 
-def _notes(origin: Origin | None, *, serious: bool) -> Iterable[str]:
+def in_scalar_read(access: Access, what: str, mark: int, origins: Origins, home: Site | None) -> Finding:
+    """Scalar code keeps values where marks cannot follow, so this is reported at once."""
+    origin, read = origins.tell(mark), access.site.mark("read here", access.footprint.operand, False)
+    serious = mark == UNWRITTEN_ON_CHIP or mark >= SERIOUS
+    if origin:
+        message = f"{access.site.api} reads {what}, which stems from unwritten data in `{origin.name}`"
+        locations = [read, *origin.marks()]
+    else:
+        message = f"{access.site.api} reads {what}, which nothing has written"
+        locations = [read, *([home.mark("the memory is set aside here")] if home else [])]
+    notes = _notes(origin.access if origin else access, serious=True)
+    return Finding("uninitialized", "error" if serious else "warning", message, locations, *notes)
+
+
+def _notes(read: Access | None, *, serious: bool) -> tuple[str, str, str]:
     leftovers = "no error, and the result depends on what an earlier kernel left in that memory"
-    if origin and origin.access.atomic:
+    if read and read.pipe is Pipe.M and read.footprint.operand.space is Space.L0C:
+        fix = "set `cmatrixInitVal = true` for the first step along K, and false only for the later ones"
+        return "without `cmatrixInitVal`, the product is added to what L0C already holds", leftovers, fix
+    if read and read.atomic:
         return (
             "an atomic copy starts from what its destination holds, and fresh memory is not zero",
             leftovers,
@@ -155,7 +183,7 @@ def _notes(origin: Origin | None, *, serious: bool) -> Iterable[str]:
             "no error: those elements hold leftovers, which does no harm if nobody looks at them",
             "copy just the elements that you have written, with `DataCopyPad`",
         )
-    if origin and origin.access.footprint.operand.space is Space.GM:
+    if read and read.footprint.operand.space is Space.GM:
         why, fix = "fresh GM is not zero", "fill it first, from the host or in a kernel, and check the offset"
     elif origin and origin.access.footprint.operand.space is Space.L0C:
         why = "L0C does not start at zero: it holds what was there before"

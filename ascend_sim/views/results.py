@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ascend_sim.comparison import wrong_elements
 from ascend_sim.instructions import Array
 from ascend_sim.machine.layout import POISON
 from ascend_sim.views.figure import Figure
@@ -21,12 +22,8 @@ class Differences(Figure):
         if self.got.shape != self.expected.shape or not self.got.size:
             shapes = f"`{name}` has shape {self.got.shape} and its reference {self.expected.shape}"
             raise ValueError(f"{shapes}: they must agree, and not be empty")
-        if wrong is None and self.got.dtype.kind in "iub" and self.expected.dtype.kind in "iub":
-            wrong = self.got != self.expected
-        elif wrong is None:
-            wide = complex if "c" in (self.got.dtype.kind, self.expected.dtype.kind) else float
-            with np.errstate(all="ignore"):
-                wrong = ~np.isclose(self.got.astype(wide), self.expected.astype(wide), rtol, atol, equal_nan=True)
+        if wrong is None:
+            wrong = wrong_elements(self.got, self.expected, rtol, atol)
         self.wrong = np.reshape(wrong, -1).astype(bool)
         # A float of all ones is a NaN that arithmetic does not make. In an integer it may be a plain -1.
         poisoned = (np.ascontiguousarray(self.got).view(np.uint8).reshape(self.got.size, -1) == POISON).all(axis=1)

@@ -14,9 +14,7 @@ from ascend_sim.findings import Finding, FindingsError
 from ascend_sim.programs import Program, executable
 from ascend_sim.toolchain.build import BuildOptions, Source
 
-NOT_IN_KERNELS = {"internal", "not-implemented", "rule", "signature"} | {
-    "wrong-result",
-}
+NOT_IN_KERNELS = {"internal", "not-implemented", "rule", "signature"}
 
 
 def findings_of(source, call):

@@ -6,9 +6,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from ascend_sim import comparison
 from ascend_sim.runs import Run
 from ascend_sim.teaching import answers, notebook, progress
-from ascend_sim.teaching.exercises import BLANK, Exercise, ExerciseError, catalogue, differences, edited, grade
+from ascend_sim.teaching.exercises import BLANK, Exercise, ExerciseError, catalogue, edited, grade
 from ascend_sim.teaching.exercises.editions import public_edition
 from ascend_sim.teaching.exercises.running import run_answer
 
@@ -200,12 +201,12 @@ def changed(place, values):
     ],
 )
 def test_patterns_of_wrong_elements(got, pattern):
-    bad = differences.mismatches(got, EXPECTED, 0, 0)
-    assert pattern in differences.describe("z", got, EXPECTED, bad, {}, Run("dav-2201", [], [])).why
+    bad = comparison.mismatches(got, EXPECTED, 0, 0)
+    assert pattern in comparison.describe("z", got, EXPECTED, bad, {}, Run("dav-2201", [], [])).why
 
 
 def test_wide_integers_are_compared_exactly():
-    assert differences.mismatches(np.array([2**60 + 1]), np.array([2**60]), 0, 0).all()
+    assert comparison.mismatches(np.array([2**60 + 1]), np.array([2**60]), 0, 0).all()
 
 
 def test_the_public_edition_grades_like_the_private_one_and_holds_no_secret(tmp_path):

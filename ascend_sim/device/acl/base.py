@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import count
+from typing import Any
 
 from ascend_sim.chips import DEFAULT_ARCH, Chip, chip_named
 from ascend_sim.device.session import Session
@@ -57,9 +58,9 @@ class Calls:
     def chip(self) -> Chip:
         return chip_named(next((image.arch for image in self.session.images.values()), DEFAULT_ARCH))
 
-    def _report(self, kind: str, message: str, fix: str = "", severity: Severity = "error") -> None:
+    def _report(self, kind: str, message: str, fix: str = "", severity: Severity = "error", **notes: Any) -> None:
         locations = [self.site.mark()] if self.site.line else []
-        self.session.reporter.repeat(Finding(kind, severity, message, locations, help=fix))
+        self.session.reporter.repeat(Finding(kind, severity, message, locations, help=fix, **notes))
 
     def _need_device(self) -> None:
         if not self.has_device:

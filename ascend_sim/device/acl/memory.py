@@ -1,6 +1,8 @@
 """Allocating, copying and filling memory."""
 
+from collections.abc import Callable
 from functools import partial
+from weakref import WeakSet
 
 from ascend_sim.device.acl.base import (
     AT_ONCE,
@@ -11,18 +13,22 @@ from ascend_sim.device.acl.base import (
     Calls,
 )
 from ascend_sim.device.session import Session
+from ascend_sim.device.stream_races import Mode, span
 from ascend_sim.device.streams import Stream
+from ascend_sim.findings import Finding
 from ascend_sim.instructions import Site
 from ascend_sim.machine import layout
 from ascend_sim.machine.memory import Allocation
 
 COPY_KINDS = ("HOST_TO_HOST", "HOST_TO_DEVICE", "DEVICE_TO_HOST", "DEVICE_TO_DEVICE")
+Uses = list[tuple[Allocation | None, int, Mode]]  # Each with its first address.
 
 
 class MemoryCalls(Calls):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.freed: dict[int, Site] = {}
+        self._filled: WeakSet[Allocation] = WeakSet()  # Pinned memory that queued copies have written to.
 
     def on_malloc(self, size: int) -> int:
         self._need_device()
@@ -60,7 +66,12 @@ class MemoryCalls(Calls):
         if not pointer:
             raise AclError(INVALID_PARAMETER, f"{self.site.api} is given a null pointer", kind="")
         if start in self.freed:
-            raise AclError(DRIVER_ERROR, f"this memory was already freed, on line {self.freed[start].line}")
+            message = f"this memory was already freed, on line {self.freed[start].line}"
+            locations = [self.site.mark("freed again"), self.freed[start].mark("freed first")]
+            why = "freeing leaves the pointer as it is, but the memory is no longer yours"
+            on_chip, fix = f"the call fails with error {DRIVER_ERROR}", "free each allocation once"
+            self.session.reporter.repeat(Finding("host-misuse", "error", message, locations, why, on_chip, fix))
+            raise AclError(DRIVER_ERROR, message, kind="")
         if allocation is None or allocation.start != start or allocation.on_host != on_host:
             source = "aclrtMallocHost" if on_host else "aclrtMalloc"
             raise AclError(DRIVER_ERROR, f"{self.site.api} is given a pointer that did not come from `{source}`")
@@ -69,7 +80,14 @@ class MemoryCalls(Calls):
             stream.run()
         if any(allocation in outcome.touched for outcome in self.session.outcomes[finished:]):
             message = f"{self.site.api} frees memory that a launch may still be using"
-            self._report("host-misuse", message, "call `aclrtSynchronizeStream` first", "warning")
+            self._report(
+                "host-misuse",
+                message,
+                "call `aclrtSynchronizeStream` first",
+                "warning",
+                why="unlike a stream's tasks, this call acts at once",
+                on_chip="the kernel may work on memory that has been given away",
+            )
         self.freed[start] = self.site
         self.memory.free(allocation)
 
@@ -85,16 +103,15 @@ class MemoryCalls(Calls):
             message = f"this copy is declared as {COPY_KINDS[kind]}, but its pointers make it {COPY_KINDS[actual]}"
             self._report("host-misuse", message, "the destination comes first, then the source", "warning")
         start, origin = dst_view - layout.BASE, src_view - layout.BASE
+        uses: Uses = [(target, start, "writes"), (source, origin, "reads")]
         if stream != AT_ONCE and target and source:
             task = partial(self._copy, target, start, source, origin, size, self.site)
-            self._submit(stream, "copy", lambda queue: queue.add(task), target, source)
+            self._submit(stream, "copy", partial(self._queue, task, self.site, size, uses), target, source)
             return False
         self._refuse_unsafe_in_capture(stream)
         if stream != AT_ONCE:
             self._wait(stream)  # With memory that is not pinned, the call returns only when the copy is done.
-        for allocation, writes in ((target, True), (source, False)):
-            if allocation and not allocation.on_host:
-                self.session.note_host_access(allocation, self.site, writes=writes)
+        self._note(self.session.races.host, self.site, size, uses)
         if target and source:
             self._copy(target, start, source, origin, size, self.site)
         elif target:
@@ -126,18 +143,43 @@ class MemoryCalls(Calls):
             self.memory.data[start : start + size] = value % 256
             self.memory.note_written(target, start, start + size)
 
+        uses: Uses = [(target, start, "writes")]
         if stream == AT_ONCE:
             self._refuse_unsafe_in_capture(stream)
-            self.session.note_host_access(target, self.site, writes=True)
+            self._note(self.session.races.host, self.site, size, uses)
             fill()
         else:
-            self._submit(stream, "fill", lambda queue: queue.add(fill), target)
+            self._submit(stream, "fill", partial(self._queue, fill, self.site, size, uses), target)
         return False
 
     def _refuse_unsafe_in_capture(self, stream: int) -> None:
         fix = "use the `Async` form on the captured stream, with host memory from `aclrtMallocHost`"
         if stream != AT_ONCE or any(capture.strict for capture in self.captures.values()):
             self._refuse_captured(*[stream] * (stream != AT_ONCE), fix=fix)
+
+    def on_pinned_view(self, distance: int) -> None:
+        self.session.host_view = distance + layout.BASE
+
+    def on_touch(self, device_view: int) -> bool:
+        """The host's own code has touched a page that is guarded for a queued copy. Was that a mistake?"""
+        start, before = device_view - layout.BASE, len(self.session.reporter.findings)
+        if allocation := self.memory.nearest(start):
+            # A page that a copy is to fill faults on any access; one that it is to read, only on a write.
+            mode: Mode = "reads" if allocation in self._filled else "writes"
+            self._note(self.session.races.host, self.site, 1, [(allocation, start, mode)])
+        return len(self.session.reporter.findings) > before
+
+    def _queue(self, work: Callable[[Stream], None], site: Site, size: int, uses: Uses, stream: Stream) -> None:
+        self._note(stream, site, size, uses)
+        stream.add(work)
+
+    def _note(self, stream: Stream, site: Site, size: int, uses: Uses) -> None:
+        task = self.session.races.task(stream, site)
+        for allocation, start, mode in uses:
+            if allocation:
+                self.session.note_use(task, allocation, mode, partial(span, start, start + size))
+                if allocation.on_host and stream is not self.session.races.host and mode == "writes":
+                    self._filled.add(allocation)
 
     def _range(self, pointer: int, device_view: int, size: int, most: int) -> Allocation | None:
         """The allocation that holds these bytes; None for the host's ordinary memory."""

@@ -26,6 +26,7 @@ class StreamCalls(Calls):
     def on_destroy_stream(self, handle: int) -> None:
         self._refuse_captured(handle)
         self._stream(handle).run()
+        self.session.host_follows(self._stream(handle).follows)
         if handle:
             del self.session.streams[handle]
 
@@ -37,6 +38,8 @@ class StreamCalls(Calls):
         self._refuse_captured(handle)
         busy = bool(self._stream(handle).tasks)
         self._stream(handle).run()
+        if not busy:
+            self.session.host_follows(self._stream(handle).follows)
         return busy
 
     def on_create_event(self) -> int:
@@ -54,7 +57,8 @@ class StreamCalls(Calls):
             self.captured_events[handle] = capture, set(capture.behind[stream])
             return
         self.captured_events.pop(handle, None)
-        recording = self.events[handle] = Recording(self._stream(stream))
+        self._stream(stream).follow(self.session.races.host.follows)
+        recording = self.events[handle] = Recording(self._stream(stream), dict(self._stream(stream).follows))
         recording.stream.add(recording)
 
     def on_wait_event(self, stream: int, handle: int) -> None:
@@ -69,6 +73,7 @@ class StreamCalls(Calls):
         elif stream in self.captures:
             raise AclError(INVALID_PARAMETER, "a captured stream waits for an event from outside its capture")
         elif recording := self._event(handle):
+            self._stream(stream).follow(recording.follows)
             self._stream(stream).add(recording.hold_up)
 
     def on_synchronize_event(self, handle: int) -> None:
@@ -76,12 +81,16 @@ class StreamCalls(Calls):
             self._refuse_captured()
         if recording := self._event(handle):
             recording.reach()
+            self.session.host_follows(recording.follows)
 
     def on_query_event_status(self, handle: int) -> bool:
         """Has it happened? As for a stream, not by the first time of asking."""
         recording = self._event(handle)
         happened = recording is None or recording.microseconds is not None
-        self.on_synchronize_event(handle)
+        if happened:
+            self.on_synchronize_event(handle)
+        elif recording:
+            recording.reach()
         return happened
 
     def on_nanoseconds_between(self, *handles: int) -> int:
@@ -116,6 +125,7 @@ class StreamCalls(Calls):
         try:
             grid, stream = launches.grid_of(entry, configuration)
         except launches.BadLaunchError as error:
-            raise AclError(INVALID_PARAMETER, str(error), kind=error.kind) from None
+            self.session.reporter.repeat(error.finding([self.site.mark()] if self.site.line else []))
+            raise AclError(INVALID_PARAMETER, str(error), kind="") from None
         launch = partial(self.session.enqueue, entry=entry, grid=grid, arguments=arguments, site=self.site)
         self._submit(stream, entry.name, launch)

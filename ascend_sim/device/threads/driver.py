@@ -171,6 +171,7 @@ def finish_threads(launch: Launch) -> dict[str, Any] | None:
         "grid": list(names.grid),
         "block": list(names.block),
         "registers": blocks.registers_for(bound) if bound else None,
+        "stores": list(driver.native.last_stores(places)),
         "shared_bytes": shared,
         "cache_bytes": blocks.cache_bytes(shared),
         "divergence": thread_requests.divergence(requests, places),
@@ -191,7 +192,13 @@ def outside_a_thread(call: Call, is_function: int) -> Steps:
 @declares("threads.width")
 def bad_width(call: Call, width: int) -> Steps:
     message = f"{call.site.api} got {width} as the size of its groups of lanes, which must be a power of two up to 32"
-    raise call.fault("bad-argument", message, on_chip="no error, and the values are wrong")
+    raise call.fault(
+        "bad-argument",
+        message,
+        why="a warp has 32 lanes, which are split into equal groups",
+        on_chip="no error, and the values are wrong",
+        help="to reach threads of other warps, go through UB with `asc_syncthreads`",
+    )
 
 
 @declares("threads.tile")

@@ -4,12 +4,13 @@ import ctypes
 import mmap
 from collections.abc import Callable, Iterator, Sequence
 from ctypes import c_void_p
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ascend_sim.checks.thread_places import Place
 from ascend_sim.checks.threads import Event
+from ascend_sim.device.lines import UNKNOWN
 from ascend_sim.device.native import MAILBOX_BYTES, RECORD_START
 from ascend_sim.findings import SetupError
 from ascend_sim.instructions import Array, Site
@@ -109,6 +110,12 @@ class NativeThreads:
             Event(ctypes.string_at(kind).decode(), places[place], who, detail, places.get(other_place), other, count)
             for kind, place, who, detail, other_place, other, count in self._read("events").reshape(-1, 7).tolist()
         ]
+
+    def last_stores(self, places: dict[int, Place]) -> Iterator[dict[str, Any]]:
+        """After `close`: stretches of GM, and the line that wrote each last. Line 0: several, or none."""
+        for number, start, end in self._read("last_stores").reshape(-1, 3).tolist():
+            origin, verb = (places[number].site.origin, places[number].verb) if number else (UNKNOWN, "")
+            yield {"start": start, "end": end, "file": origin.file, "line": origin.line, "verb": verb}
 
     def take_samples(self) -> Array:
         return self._read("samples").reshape(-1, 4)

@@ -24,6 +24,7 @@ def rounded_down(call: Call, byte_count: int, asked: str, src: Operand, remedy: 
             "misaligned",
             f"{call.site.api} moves whole blocks of {BLOCK_BYTES} bytes, so it leaves out {dropped} of {asked}",
             label=f"asks for {byte_count} bytes, moves {byte_count - excess}",
+            why="the instruction counts its length in blocks",
             on_chip="no error: the length is rounded down",
             help=remedy,
         )

@@ -42,6 +42,8 @@ def _two_owners(flag_id: int, sites: dict[str, Site]) -> Finding:
         "error",
         f"cross-core flag {flag_id} is used by both {' and '.join(sorted(sites))}",
         [site.mark() for site in sites.values()],
+        subject=f"cross-core flag {flag_id}",
+        why="both are built on the same sixteen counters",
         on_chip="one's sets answer the other's waits, so cores go on too early or hang",
         help="choose another id: `SyncAll` uses 11 to 14, and N `Matmul` objects use 0 to 2N - 1",
     )
@@ -72,7 +74,10 @@ def _checked_id(call: Call, mode: int, flag_id: int) -> int:
         call.report("flag-misuse", message, "warning", help=f"use ids 0 to {CUBES_MET - 1}")
     elif flag_id in SYNC_ALL_IDS:
         message = f"cross-core flag {flag_id} is one of those that `SyncAll` uses"
-        call.report("flag-misuse", message, "warning", help=f"use ids 0 to {CUBES_MET - 1}")
+        on_chip, subject = "it works as long as the kernel has no `SyncAll`", f"cross-core flag {flag_id}"
+        call.report(
+            "flag-misuse", message, "warning", on_chip=on_chip, subject=subject, help=f"use ids 0 to {CUBES_MET - 1}"
+        )
     claim(call, LEARNER, [flag_id % FLAG_IDS])
     return flag_id % FLAG_IDS
 
@@ -115,6 +120,8 @@ def sync_all(call: Call, vector_only: bool, trigger: str, target: str) -> Steps:
             "host-misuse",
             "the hardware `SyncAll` is documented only for `__mix__` kernels",
             "warning",
+            why="it is built on cross-core flags, which are set up for those kernels",
+            on_chip="the vendor's own examples do it, but nothing promises that it works",
             help=f"mark the kernel `__mix__({grid.cube}, {grid.vector})`",
         )
     claim(call, "`SyncAll`", SYNC_ALL_IDS)

@@ -71,6 +71,7 @@ def _address(call: Call, core: Core, workspace: Operand, slots: int, cleared: in
                     "uninitialized",
                     f"{call.site.api} needs {name} to hold zeros, and it has not been cleared",
                     at=workspace,
+                    why="the cores signal each other by changing words of it, and fresh GM is not zero",
                     on_chip="what is left there passes for a signal, so cores go on too early or hang",
                     help="zero it first, for instance with `aclrtMemset` on the host",
                 )

@@ -193,6 +193,7 @@ def _require_repeats(call: Call, repeats: int, most: int) -> None:
         raise call.fault(
             "bad-argument",
             f"{call.site.api} got {repeats} for its number of repeats, which must be from 0 to {most}",
+            why="the number of repeats is a small field of the instruction",
             on_chip=f"the field has 8 bits, so {repeats % 256} repeats run" if most == MOST_REPEATS else "",
             help="split the work over several calls, or use the form with a count",
         )

@@ -49,7 +49,7 @@ def carries(call: Call, extent: Extent, out: Footprint, source: Footprint, carry
     moved = active & (written != read)
     if carried and carrying != "documented":
         why = "repeats run side by side, so one may read these bytes before or after another writes them"
-        advice = "only `src1` of Add, Sub, Mul, Max and Min may do this, with a repeat stride of 0"
+        advice = "remove the overlap; only `src1` of Add, Sub, Mul, Max and Min may have one, with a repeat stride of 0"
         severity: Severity = "warning" if carrying == "undocumented" else "error"
         _report(call, out, source, "overwrites what later repeats read from", why, advice, severity)
     elif np.isin((repeat * blocks + read)[moved], (repeat * blocks + written)[active]).any():

@@ -107,6 +107,7 @@ def _compared_extent(call: Call, given: Given, vectors: list[Operand]) -> Extent
     call.report(
         "misaligned",
         f"{call.site.api} needs a multiple of {extent.lanes} `{vectors[0].type}` elements (256 bytes), not {count}",
+        why="it works in whole repeats, and has no mask for a shorter last one",
         on_chip=f"no error, and the last {count % extent.lanes} elements are not compared",
         help=f"compare {extent.repeats * extent.lanes}, with buffers that long, and ignore the extra bits",
     )

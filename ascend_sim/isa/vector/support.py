@@ -50,7 +50,13 @@ class Types:
         if "float" in here and source.is_float:
             advice += "; `Cast` to `float` first"
         message = f"{call.site.api} does not support {_spelt(name)} on {call.chip.arch}"
-        raise call.fault("unsupported-on-arch", message, on_chip="the kernel does not build", help=advice)
+        raise call.fault(
+            "unsupported-on-arch",
+            message,
+            why="each call exists only for the types that this chip's vector unit has an instruction for",
+            on_chip="the kernel does not build",
+            help=advice,
+        )
 
 
 def _spelt(name: str) -> str:
@@ -69,6 +75,7 @@ def in_ub(call: Call, *operands: Operand, any_chip: bool = False) -> list[Operan
             f"{call.site.api} on UB pointers is documented for dav-2201 only",
             "warning",
             why="on dav-3510 the C API computes in registers, inside a `__simd_vf__` function",
+            on_chip="the vendor's own examples do it, but nothing promises that it will keep working",
             help="load into registers and use the register form, or use the call on `LocalTensor`s",
         )
     return [call.place(operand, Space.UB) for operand in operands]
@@ -107,6 +114,7 @@ def using_scratch(call: Call) -> Action:
             "capacity",
             f"{call.site.api} uses the top 8 KB of UB as scratch, and a buffer reaches into it",
             label=f"overwrites UB from byte {start} up",
+            why="the top of UB is reserved for API calls that need room of their own",
             on_chip="no error, and the data there is silently destroyed",
             help=f"keep all buffers within the first {call.chip.usable_ub} bytes",
         )

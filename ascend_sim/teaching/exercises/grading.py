@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from ascend_sim import comparison
 from ascend_sim.findings import Finding, plural
 from ascend_sim.instructions import Array
 from ascend_sim.runs import Run
-from ascend_sim.teaching.exercises import differences
 from ascend_sim.teaching.exercises.declaration import (
     Exercise,
     ExerciseError,
@@ -111,13 +111,13 @@ def _judge(exercise: Exercise, problem: _Problem, run: Run) -> Case:
         got = run[name]
         if exercise.canonical:
             got, expected = exercise.canonical(got), exercise.canonical(expected)
-        if (bad := differences.mismatches(got, expected, exercise.rtol, exercise.atol)).any():
+        if (bad := comparison.mismatches(got, expected, exercise.rtol, exercise.atol)).any():
             traced = Run(run.arch, [], []) if exercise.canonical else run  # Elements have moved since their writing.
-            found.append(differences.describe(name, got, expected, bad, inputs, traced))
+            found.append(comparison.describe(name, got, expected, bad, inputs, traced))
     for name, given in inputs.items():
         if name not in (*problem.outputs, *exercise.scratch) and run[name].tobytes() != given.tobytes():
             found.append(Finding("wrong-result", "error", f"`{name}` is an input, but the answer has overwritten it"))
-    if problem.lines is not None and (misprint := differences.describe_printing(run.output, problem.lines)):
+    if problem.lines is not None and (misprint := comparison.describe_printing(run.output, problem.lines)):
         found.append(misprint)
     return Case(problem.label, run, found, finished=True)
 

@@ -18,7 +18,7 @@ constexpr int64_t TICKS_PER_ACCESS = 16, TICKS_PER_MISS = 512, CACHE_LINE_BYTES 
 // Neighbouring bytes that one line has read or written. `device/native.py` reads these.
 struct Run {
   uintptr_t stack[FRAMES];
-  int64_t kind, start, end, tick;
+  int64_t kind, start, end, tick, width;
 };
 
 Run runs[MOST_RUNS];
@@ -73,6 +73,7 @@ __attribute__((noinline)) void touch_device(int64_t start, int64_t size, int kin
   Run access{{}, kind, start, start + size, ticks};
   ticks += ticks_to_reach(start);
   int depth = walk(frame, access.stack, FRAMES);
+  access.width = size;
   if (core->header[CAREFUL]) {
     flush_accesses();
     log(access);
@@ -90,7 +91,7 @@ __attribute__((noinline)) void touch_device(int64_t start, int64_t size, int kin
     if (std::exchange(told_unwritten[line % RECENT], line) != line) {
       flush_accesses();
       begin_at("scalar.unwritten", access.stack, depth);
-      ascend_sim_put_pointer("uint8_t", reinterpret_cast<void*>(BASE + start));
+      ascend_sim_put('i', start);
       ascend_sim_put('i', size);
       ascend_sim_put('i', mark);
       ascend_sim_send();

@@ -215,6 +215,7 @@ __attribute__((always_inline)) inline void check_races(Shadow& shadow, const Sit
   if (rival) conflict(rival, mine, start, size);
   shadow.read |= reads;
   shadow.written |= writes;
+  if (writes) shadow.lowest = std::min(shadow.lowest, offset), shadow.highest = std::max(shadow.highest, offset + size);
   if (kind & THREAD_ATOMIC) shadow.has_atomics = true;
 }
 
@@ -341,9 +342,32 @@ void open_shadows() {
   }
 }
 
+namespace {
+
+constexpr size_t MOST_STRETCHES = 256;  // Of one allocation. The last takes all the rest, with site 0.
+struct Stretch {
+  int64_t site, start, end;
+};
+std::vector<Stretch> last_stores;
+
+void note_last_stores(const Shadow& shadow) {
+  size_t first = last_stores.size();
+  for (int64_t at = shadow.lowest >> shadow.shift, end = shadow.highest >> shadow.shift; at < end;) {
+    int64_t start = at, site = (shadow.writes[at] >> SITE_SHIFT) % ACCESS_SITES;
+    while (at < end && int64_t((shadow.writes[at] >> SITE_SHIFT) % ACCESS_SITES) == site) ++at;
+    if (!site) continue;
+    if (last_stores.size() == first + MOST_STRETCHES) site = 0, at = end;
+    last_stores.push_back({site, shadow.start + (start << shadow.shift), shadow.start + (at << shadow.shift)});
+  }
+}
+
+}  // namespace
+
 void close_shadows() {
   batched = 0;
+  last_stores.clear();
   for (size_t at = 0; at < gm.size(); ++at) {
+    note_last_stores(gm[at]);
     setup.allocations[at].read = gm[at].read;
     setup.allocations[at].written = gm[at].written;
     release(gm[at]);
@@ -353,6 +377,11 @@ void close_shadows() {
 }
 
 }  // namespace runtime::simt
+
+ASCEND_SIM_EXPORT int64_t ascend_sim_threads_last_stores(const void** where) {
+  *where = runtime::simt::last_stores.data();
+  return runtime::simt::last_stores.size() * sizeof(runtime::simt::Stretch);
+}
 
 // The commonest accesses get code of their own.
 void runtime::thread_access(int64_t start, int64_t size, int kind, void* frame) {

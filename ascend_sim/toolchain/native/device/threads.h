@@ -51,6 +51,7 @@ struct Task {
 // The latest write and two unordered reads of each piece of a memory.
 struct Shadow {
   int64_t start = 0, bytes = 0;
+  int64_t lowest = INT64_MAX, highest = 0;  // The offsets that have been written lie between these.
   int shift = 4;  // Pieces are as large as the narrowest access so far.
   uint64_t *writes = nullptr, *reads = nullptr, *older_reads = nullptr;
   uint64_t* plain_writes = nullptr;  // The write that came before the latest atomics.

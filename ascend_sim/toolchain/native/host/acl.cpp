@@ -18,11 +18,26 @@ char* reachable(const void* pointer) {
   return host::is_device_pointer(pointer) ? host::mapped(reinterpret_cast<intptr_t>(pointer)) : (char*)pointer;
 }
 
+// A call after which queued copies may be complete.
+template <class... Values>
+host::Reply wait_in(const char* name, Values... values) {
+  host::lift_guards();
+  return ask(name, values...);
+}
+
+constexpr int64_t AT_ONCE = -1;
+
 // The device answers 1 if it is for us to move the bytes, now.
 aclError copy(void* dst, size_t most, const void* src, size_t count, aclrtMemcpyKind kind, int64_t stream) {
   auto [status, ours, _] = ask("copy", dst, host::device_view(dst), (int64_t)most, src, host::device_view(src),
                                (int64_t)count, (int64_t)kind, stream);
-  if (!status && ours) memmove(reachable(dst), reachable(src), count);
+  if (!status && ours) {
+    host::lift_guards();
+    memmove(reachable(dst), reachable(src), count);
+  } else if (!status && stream != AT_ONCE) {
+    host::guard(src, count, false);
+    host::guard(dst, count, true);
+  }
   return status;
 }
 
@@ -32,21 +47,19 @@ aclError fill(void* dst, size_t most, int32_t value, size_t count, int64_t strea
   return status;
 }
 
-constexpr int64_t AT_ONCE = -1;
-
 }  // namespace
 
 extern "C" {
 
 aclError aclInit(const char*) { return ask("init").status; }
-aclError aclFinalize() { return ask("finalize").status; }
+aclError aclFinalize() { return wait_in("finalize").status; }
 const char* aclGetRecentErrMsg() { return host::last_error ? host::last_message : nullptr; }
 aclError aclrtGetLastError(aclrtLastErrLevel) { return std::exchange(host::last_error, 0); }
 aclError aclrtPeekAtLastError(aclrtLastErrLevel) { return host::last_error; }
 
 aclError aclrtSetDevice(int32_t id) { return ask("set_device", (int64_t)id).status; }
 aclError aclrtGetDevice(int32_t* id) { return store(id, ask("get_device")); }
-aclError aclrtResetDevice(int32_t id) { return ask("reset_device", (int64_t)id).status; }
+aclError aclrtResetDevice(int32_t id) { return wait_in("reset_device", (int64_t)id).status; }
 aclError aclrtResetDeviceForce(int32_t id) { return aclrtResetDevice(id); }
 aclError aclrtGetRunMode(aclrtRunMode* mode) { return store(mode, {0, ACL_HOST}); }
 aclError aclrtGetDeviceCount(uint32_t* count) { return store(count, ask("device_count")); }
@@ -57,9 +70,9 @@ const char* aclrtGetSocName() {
   static const std::string name = ask("soc_name").text;
   return name.c_str();
 }
-aclError aclrtSynchronizeDevice() { return ask("synchronize_device").status; }
+aclError aclrtSynchronizeDevice() { return wait_in("synchronize_device").status; }
 aclError aclrtCreateContext(aclrtContext* context, int32_t id) { return store(context, ask("create_context", (int64_t)id)); }
-aclError aclrtDestroyContext(aclrtContext) { return ask("finalize").status; }
+aclError aclrtDestroyContext(aclrtContext) { return wait_in("finalize").status; }
 
 aclError aclrtMalloc(void** pointer, size_t size, aclrtMemMallocPolicy) {
   return store(pointer, ask("malloc", (int64_t)size));
@@ -67,12 +80,13 @@ aclError aclrtMalloc(void** pointer, size_t size, aclrtMemMallocPolicy) {
 aclError aclrtMallocAlign32(void** pointer, size_t size, aclrtMemMallocPolicy) {
   return store(pointer, ask("malloc_align32", (int64_t)size));
 }
-aclError aclrtFree(void* pointer) { return ask("free", pointer).status; }
+aclError aclrtFree(void* pointer) { return wait_in("free", pointer).status; }
 aclError aclrtMallocHost(void** pointer, size_t size) {
   auto [status, address, _] = ask("malloc_host", (int64_t)size);
+  if (!status) ask("pinned_view", reinterpret_cast<intptr_t>(host::mapped(address)) - address);
   return store(pointer, {status, reinterpret_cast<intptr_t>(host::mapped(address))});
 }
-aclError aclrtFreeHost(void* pointer) { return ask("free_host", pointer, host::device_view(pointer)).status; }
+aclError aclrtFreeHost(void* pointer) { return wait_in("free_host", pointer, host::device_view(pointer)).status; }
 
 aclError aclrtMemcpy(void* dst, size_t most, const void* src, size_t count, aclrtMemcpyKind kind) {
   return copy(dst, most, src, count, kind, AT_ONCE);
@@ -86,10 +100,10 @@ aclError aclrtMemsetAsync(void* dst, size_t most, int32_t value, size_t count, a
 }
 
 aclError aclrtCreateStream(aclrtStream* stream) { return store(stream, ask("create_stream")); }
-aclError aclrtDestroyStream(aclrtStream stream) { return ask("destroy_stream", stream).status; }
-aclError aclrtSynchronizeStream(aclrtStream stream) { return ask("synchronize_stream", stream).status; }
+aclError aclrtDestroyStream(aclrtStream stream) { return wait_in("destroy_stream", stream).status; }
+aclError aclrtSynchronizeStream(aclrtStream stream) { return wait_in("synchronize_stream", stream).status; }
 aclError aclrtSynchronizeStreamWithTimeout(aclrtStream stream, int32_t) { return aclrtSynchronizeStream(stream); }
-aclError aclrtStreamQuery(aclrtStream stream, aclrtStreamStatus* status) { return store(status, ask("stream_query", stream)); }
+aclError aclrtStreamQuery(aclrtStream stream, aclrtStreamStatus* status) { return store(status, wait_in("stream_query", stream)); }
 aclError aclrtStreamWaitEvent(aclrtStream stream, aclrtEvent event) { return ask("wait_event", stream, event).status; }
 
 aclError aclmdlRICaptureBegin(aclrtStream stream, aclmdlRICaptureMode mode) {
@@ -107,9 +121,9 @@ aclError aclrtCreateEventWithFlag(aclrtEvent* event, uint32_t) { return aclrtCre
 aclError aclrtCreateEventExWithFlag(aclrtEvent* event, uint32_t) { return aclrtCreateEvent(event); }
 aclError aclrtDestroyEvent(aclrtEvent event) { return ask("destroy_event", event).status; }
 aclError aclrtRecordEvent(aclrtEvent event, aclrtStream stream) { return ask("record_event", event, stream).status; }
-aclError aclrtSynchronizeEvent(aclrtEvent event) { return ask("synchronize_event", event).status; }
+aclError aclrtSynchronizeEvent(aclrtEvent event) { return wait_in("synchronize_event", event).status; }
 aclError aclrtQueryEventStatus(aclrtEvent event, aclrtEventRecordedStatus* status) {
-  return store(status, ask("query_event_status", event));
+  return store(status, wait_in("query_event_status", event));
 }
 aclError aclrtEventElapsedTime(float* milliseconds, aclrtEvent start, aclrtEvent end) {
   auto [status, nanoseconds, _] = ask("nanoseconds_between", start, end);

@@ -45,6 +45,10 @@ char* mapped(int64_t device_pointer);
 bool is_device_pointer(const void* pointer);
 int64_t device_view(const void* pointer);  // Of GM or of pinned host memory; 0 for other memory.
 
+// Pinned memory is closed to the host while a queued copy is to use it, so that we see it being used too early.
+void guard(const void* start, size_t size, bool is_destination);
+void lift_guards();
+
 int image_number(const char* image);
 void refuse_unlaunched_kernel();
 

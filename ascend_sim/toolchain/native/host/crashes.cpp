@@ -2,8 +2,10 @@
 #include <cxxabi.h>
 #include <execinfo.h>
 #include <signal.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <typeinfo>
@@ -18,7 +20,17 @@ std::string uncaught_exception() {
   return name ? name : "";
 }
 
+char *guarded_start, *guarded_end;
+const uintptr_t PAGE = sysconf(_SC_PAGESIZE);
+
+char* page_of(const void* pointer) { return reinterpret_cast<char*>(reinterpret_cast<uintptr_t>(pointer) / PAGE * PAGE); }
+
 void on_signal(int number, siginfo_t* info, void*) {
+  if (number == SIGSEGV && info->si_addr >= guarded_start && info->si_addr < guarded_end) {
+    mprotect(page_of(info->si_addr), PAGE, PROT_READ | PROT_WRITE);
+    if (host::ask("touch", host::device_view(info->si_addr)).value) host::lift_guards();
+    return;
+  }
   if (host::waiting && number == SIGXCPU) {
     host::out_of_time = true;  // The request in hand raises this again.
     return;
@@ -46,3 +58,18 @@ __attribute__((constructor)) void catch_crashes() {
 }
 
 }  // namespace
+
+void host::guard(const void* start, size_t size, bool is_destination) {
+  struct sigaction current;
+  sigaction(SIGSEGV, nullptr, &current);
+  if (current.sa_sigaction != on_signal || !size || is_device_pointer(start) || !device_view(start)) return;
+  char *low = page_of(start), *high = page_of(static_cast<const char*>(start) + size - 1) + PAGE;
+  guarded_start = guarded_start ? std::min(guarded_start, low) : low;
+  guarded_end = std::max(guarded_end, high);
+  mprotect(low, high - low, is_destination ? PROT_NONE : PROT_READ);
+}
+
+void host::lift_guards() {
+  if (guarded_start) mprotect(guarded_start, guarded_end - guarded_start, PROT_READ | PROT_WRITE);
+  guarded_start = guarded_end = nullptr;
+}

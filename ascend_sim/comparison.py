@@ -3,16 +3,19 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from ascend_sim.findings import Finding, Location, plural
+from ascend_sim.findings import Finding, FindingsError, Location, plural, ranges, render
 from ascend_sim.instructions import Array
 from ascend_sim.machine.layout import POISON
-from ascend_sim.runs import Run
 
-MOST_RANGES = 3
+if TYPE_CHECKING:
+    from ascend_sim.runs import Run
+
 TILE_SIDES = (8, 16, 32, 64)
 _CORE_PREFIX = re.compile(r"^\[AI[VC] Block \d+/\d+\] ")
 
@@ -29,15 +32,54 @@ class Write(NamedTuple):
     source: str
 
 
+@dataclass(frozen=True, repr=False)
+class Comparison:
+    """True if the result is right. Otherwise `findings` says what is wrong."""
+
+    name: str
+    wrong: Array  # For each element.
+    findings: list[Finding]
+
+    def __bool__(self) -> bool:
+        return not self.findings
+
+    def __repr__(self) -> str:
+        return render(self.findings) or f"all {self.wrong.size} elements of `{self.name}` are right"
+
+    def check(self) -> "Comparison":
+        """Raise if it is wrong."""
+        if self.findings:
+            raise FindingsError(self.findings)
+        return self
+
+
+def compare(run: "Run", name: str, got: ArrayLike, expected: ArrayLike, rtol: float, atol: float) -> Comparison:
+    got, expected = np.atleast_1d(got), np.atleast_1d(expected)
+    if got.size != expected.size or (got.shape != expected.shape and got.ndim > 1 and expected.ndim > 1):
+        raise ValueError(f"`{name}` has shape {got.shape}, and what is expected has shape {expected.shape}")
+    got, expected = (got.reshape(expected.shape), expected) if got.ndim == 1 else (got, expected.reshape(got.shape))
+    bad = wrong_elements(got, expected, rtol, atol)
+    inputs = {other: array for other, array in run.arrays.items() if other != name}
+    return Comparison(name, bad, [describe(name, got, expected, bad, inputs, run)] if bad.any() else [])
+
+
+def wrong_elements(got: Array, expected: Array, rtol: float, atol: float) -> Array:
+    """The tolerances are for floats: two arrays of integers must be equal."""
+    if got.dtype.kind in "iub" and expected.dtype.kind in "iub":
+        return mismatches(got, expected, 0, 0)
+    return mismatches(got, expected.astype(float) if expected.dtype.kind in "iub" else expected, rtol, atol)
+
+
 def mismatches(got: Array, expected: Array, rtol: float, atol: float) -> Array:
     if expected.dtype.kind in "iub":
         # Wide integers do not fit a float, so only a stated tolerance may round them.
         return np.asarray(~np.isclose(got, expected, rtol, atol) if rtol or atol else got != expected)
-    with np.errstate(invalid="ignore"):
-        return ~np.isclose(got.astype(np.float64), expected.astype(np.float64), rtol, atol, equal_nan=True)
+    wide = complex if "c" in (got.dtype.kind, expected.dtype.kind) else float
+    with np.errstate(all="ignore"):
+        return np.asarray(~np.isclose(got.astype(wide), expected.astype(wide), rtol, atol, equal_nan=True))
 
 
-def describe(name: str, got: Array, expected: Array, bad: Array, inputs: Mapping[str, Array], run: Run) -> Finding:
+def describe(name: str, got: Array, expected: Array, bad: Array, inputs: Mapping[str, Array], run: "Run") -> Finding:
     """`bad` marks the wrong elements, of which there is at least one."""
     first = int(np.flatnonzero(bad)[0])
     writes = list(_writes(run, name, got.itemsize))
@@ -75,7 +117,7 @@ def describe_printing(output: str, expected: Sequence[str]) -> Finding | None:
     return Finding("wrong-result", "error", "the printed lines are wrong", why="; ".join(parts)) if parts else None
 
 
-def _writes(run: Run, name: str, itemsize: int) -> Iterator[Write]:
+def _writes(run: "Run", name: str, itemsize: int) -> Iterator[Write]:
     for launch in run.launches:
         trace = launch.trace
         array = next((each for each in trace.arrays if each["name"] == name), None)
@@ -98,12 +140,24 @@ def _writes(run: Run, name: str, itemsize: int) -> Iterator[Write]:
                         operation["line"],
                         launch.sources.get(operation["file"], ""),
                     )
+        for store in launch.threads["stores"] if launch.threads and array else ():
+            if array and array["start"] <= store["start"] < array["end"]:
+                start, end = (
+                    (store["start"] - array["start"]) // itemsize,
+                    -((array["start"] - store["end"]) // itemsize),
+                )
+                source = launch.sources.get(store["file"], "")
+                yield Write(start, end, bool(store["line"]), "a thread", store["file"], store["line"], source)
 
 
 def _last_writer(writes: Sequence[Write], index: int, element: str) -> list[Location]:
     """The trace keeps only the extent of a strided write, so that names a line only if no other could be meant."""
     around = [write for write in writes if write.start <= index < write.end]
-    if not around or not (around[-1].dense or len({(write.file, write.line) for write in around}) == 1):
+    if (
+        not around
+        or not around[-1].line
+        or not (around[-1].dense or len({(write.file, write.line) for write in around}) == 1)
+    ):
         return []
     last = around[-1]
     label = f"`{element}` was last written here, by {last.core}" if last.dense else f"writes around `{element}`"
@@ -146,9 +200,7 @@ def _whole_lines(bad: Array) -> str:
 
 
 def _ranges(marked: Array) -> str:
-    edges = np.flatnonzero(np.diff(marked, prepend=False, append=False)).reshape(-1, 2)
-    shown = [f"{start}" if end == start + 1 else f"{start} to {end - 1}" for start, end in edges[:MOST_RANGES]]
-    return ", ".join(shown) + (f" and {plural(len(edges) - MOST_RANGES, 'more range')}" * (len(edges) > MOST_RANGES))
+    return ranges(np.flatnonzero(marked))
 
 
 def _values(got: Array, expected: Array, bad: Array, inputs: Mapping[str, Array]) -> list[str]:
