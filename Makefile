@@ -11,7 +11,7 @@ COURSE ?= my-course
 LAB_ARGS ?=
 LESSONS ?=
 
-.PHONY: lab test lint test-lessons test-code lessons bench calibrate venv venv-dev
+.PHONY: lab test lint test-lessons test-code lessons bench calibrate mutation venv venv-dev
 .NOTPARALLEL:
 
 lab: venv
@@ -48,6 +48,9 @@ bench: venv-dev build/peers/installed
 
 calibrate: venv-dev
 	$(BIN)/python benchmarks/calibration/calibrate.py
+
+mutation: venv-dev
+	$(BIN)/python tests/findings/mutation.py
 
 venv:
 	@sh scripts/setup-venv.sh

@@ -81,7 +81,8 @@ class StreamRaces:
         if other.stream is self.host:
             result = second.mode == "reads"
             problem = f"reads a result of {one.title} too early"
-            message = f"{other.title} {problem if result else f'overwrites {memory}, which {one.title} may still use'}"
+            problem = problem if result else f"overwrites {memory}, which {one.title} may still be using"
+            message = f"{other.title} {problem}"
             labels = (
                 "acts at once",
                 f"only queues the {'kernel' if one.kernel else 'copy'}, which {first.mode} {memory}",

@@ -12,6 +12,7 @@ import ascend_sim
 INTERPRETER = """
 __global__ __vector__ void interpret(__gm__ int32_t* program, int32_t length, __gm__ float* gm)
 {
+    InitSocState();
     LocalMemAllocator<> allocator;
     LocalTensor<float> ub = allocator.Alloc<float>(64);
     GlobalTensor<float> global;
@@ -32,6 +33,7 @@ __global__ __vector__ void interpret(__gm__ int32_t* program, int32_t length, __
     }
     PipeBarrier<PIPE_ALL>();
     DataCopy(global[64], ub, 64);
+    PipeBarrier<PIPE_ALL>();
 }
 """
 LOAD, ADD, STORE, SET, WAIT, BARRIER, ALL = range(7)
@@ -117,7 +119,7 @@ def test_findings_agree_with_a_search_of_all_orders(build, arch, auto_sync, vect
     for _ in range(250):
         program = random_program(rng)
         expected = explore(program, vector_in_order)
-        kinds = {finding.kind for finding in run_program(kernel, program).errors}
+        kinds = {finding.kind for finding in run_program(kernel, program).findings if finding.severity != "advice"}
         assert ("deadlock" if "deadlock" in kinds else "race" if "race" in kinds else "clean") == expected, program
         assert kinds <= {"deadlock", "race"}
         verdicts[expected] += 1

@@ -43,7 +43,7 @@ def test_an_error_is_on_the_learners_line(case, marked):
     first = failure.value.findings[0]
     assert (first.kind, marked(first)) == ("compile", {"here"})
     assert {place.file for finding in failure.value.findings for place in finding.locations} == {"kernel.asc"}
-    assert "ascend_sim" not in str(failure.value)
+    assert "ascend_sim" not in str(failure.value).replace("ascend_sim.explain", "")
     assert len(str(failure.value)) < 1500
 
 

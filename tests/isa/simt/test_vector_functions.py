@@ -9,6 +9,7 @@ __simt_vf__ __launch_bounds__(256) inline void reverse(__ubuf__ float* to, __ubu
   to[threadIdx.x] = from[blockDim.x - 1 - threadIdx.x] + blockIdx.x;  // threads
 }
 __global__ __vector__ void tiles(__gm__ float* x, __gm__ float* y, int skip, uint32_t threads) {
+  InitSocState();
   LocalTensor<float> in(TPosition::VECIN, 0, 256), out(TPosition::VECOUT, 1024, 256);
   GlobalTensor<float> xg, yg;
   xg.SetGlobalBuffer(x + 256 * block_idx), yg.SetGlobalBuffer(y + 256 * block_idx);
