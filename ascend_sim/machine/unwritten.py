@@ -185,7 +185,7 @@ def _notes(read: Access | None, *, serious: bool) -> tuple[str, str, str]:
         )
     if read and read.footprint.operand.space is Space.GM:
         why, fix = "fresh GM is not zero", "fill it first, from the host or in a kernel, and check the offset"
-    elif origin and origin.access.footprint.operand.space is Space.L0C:
+    elif read and read.footprint.operand.space is Space.L0C:
         why = "L0C does not start at zero: it holds what was there before"
         fix = "begin each sum with an `Mmad` whose `cmatrixInitVal` is true, and check its `m` and `n`"
     else:

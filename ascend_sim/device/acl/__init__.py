@@ -13,8 +13,8 @@ from ascend_sim.device.lines import host_site
 from ascend_sim.device.protocol import Message
 
 API_NAMES = {
-    "copy": "aclrtMemcpy", "fill": "aclrtMemset", "launch": "", "crash": "",
-    "touch": "", "capture_begin": "aclmdlRICaptureBegin",
+    "copy": "aclrtMemcpy", "fill": "aclrtMemset", "launch": "", "crash": "", "touch": "",
+    "capture_begin": "aclmdlRICaptureBegin",
     "capture_end": "aclmdlRICaptureEnd", "execute_graph": "aclmdlRIExecuteAsync", "destroy_graph": "aclmdlRIDestroy",
     "describe_graph": "aclmdlRIDebugJsonPrint", "run_graph": "RunGraph", "continue_graph": "RunGraph",
 }  # fmt: skip
