@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ascend_sim.checks.accesses import Access
-from ascend_sim.chips import Pipe, Space
+from ascend_sim.chips import Space
 from ascend_sim.findings import Finding, Location, ranges
 from ascend_sim.instructions import Array, Site
 from ascend_sim.machine.layout import SERIOUS, UNWRITTEN_IN_GM, UNWRITTEN_ON_CHIP
@@ -168,9 +168,6 @@ def in_scalar_read(access: Access, what: str, mark: int, origins: Origins, home:
 
 def _notes(read: Access | None, *, serious: bool) -> tuple[str, str, str]:
     leftovers = "no error, and the result depends on what an earlier kernel left in that memory"
-    if read and read.pipe is Pipe.M and read.footprint.operand.space is Space.L0C:
-        fix = "set `cmatrixInitVal = true` for the first step along K, and false only for the later ones"
-        return "without `cmatrixInitVal`, the product is added to what L0C already holds", leftovers, fix
     if read and read.atomic:
         return (
             "an atomic copy starts from what its destination holds, and fresh memory is not zero",
