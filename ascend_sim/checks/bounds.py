@@ -98,7 +98,7 @@ def outside_buffer(access: Access, buffers: Iterable[Buffer]) -> Finding | None:
         locations.append(home.site.mark(f"the buffer has {end - start} bytes"))
     if victim:
         locations.append(victim.site.mark(f"the overrun reaches this buffer, at byte {victim.start}"))
-    name = home.name if home and home.name else access.name
+    name = home.title if home and (home.name or not operand.is_tensor) and home.title else access.name
     side = f"{high - end} bytes past the end" if high > end else f"{start - low} bytes before the start"
     in_elements = (end - start) * operand.type.size == high - start or (end - start) * 2 <= high - start
     in_elements &= bool(home and home.kind == "buffer" and "sizeof" not in home.site.mark().text)

@@ -9,8 +9,8 @@ RACY = """#include "kernel_operator.h"
 #include "acl/acl.h"
 using namespace AscendC;
 __global__ __vector__ void twice(__gm__ float* x) {
-  GlobalTensor<float> xGm;
-  xGm.SetGlobalBuffer(x);
+  InitSocState();
+  GlobalTensor<float> xGm; xGm.SetGlobalBuffer(x);
   LocalTensor<float> tile(TPosition::VECCALC, 0, 64);
   DataCopy(tile, xGm, 64);
   Add(tile, tile, tile, 64);
