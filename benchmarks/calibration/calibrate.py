@@ -25,8 +25,7 @@ ALL = ""  # In place of the family that is left out.
 
 
 def main() -> None:
-    rows, paths = published(), Paths()
-    cases = {row: case for row in rows if (case := case_of(row))}
+    cases, paths = {row: case_of(row) for row in published()}, Paths()
     folds = dict.fromkeys((row.chip, family) for row in cases for family in (ALL, row.family))
     timings = {(chip, family): starting_values(chip) for chip, family in folds}
     for number in range(ROUNDS + 1):
@@ -36,13 +35,16 @@ def main() -> None:
             report.Result(row, case, *(paths.simulate(row, case, timings[row.chip, out]) for out in (row.family, ALL)))
             for row, case in cases.items()
         ]
-        print(f"round {number}: median error {report.median_error(results):.1%}, {time.process_time():.0f} s of CPU")
+        print(
+            f"round {number}: median error {report.median_error(results):.1%}, {time.process_time():.0f} s of CPU",
+            flush=True,
+        )
 
     fitted = {arch: dict(zip(NAMES, timings[chip, ALL].tolist(), strict=True)) for arch, chip in CHIPS.items()}
     for name in NAMES[NAMES.index("register_latency") :]:  # It has neither registers nor threads.
         del fitted[DAV_2201.arch][name]
     FITTED.write_text(json.dumps(fitted, indent=2) + "\n")
-    print(report.publish(results, [row for row in rows if row not in cases]))
+    print(report.publish(results))
 
 
 if __name__ == "__main__":

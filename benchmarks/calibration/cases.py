@@ -79,7 +79,7 @@ def published() -> list[Row]:
     return [Row(**row | {"blocks": int(row["blocks"]), "time_us": float(row["time_us"])}) for row in rows]
 
 
-def case_of(row: Row) -> Case | None:
+def case_of(row: Row) -> Case:
     return FAMILIES[row.family](row)
 
 
@@ -130,11 +130,9 @@ def gelu(row: Row) -> Case:
     return whole(Job("vector", "gelu", (row.blocks,), arguments, alone=True), count / 64 * (13 if longer else 8))
 
 
-def int64_divide(row: Row) -> Case | None:
+def int64_divide(row: Row) -> Case:
     (count,) = row.sizes
-    return (
-        None if row.says("pairs") else whole(Job("vector", "divide", (1,), (*[Gm(8 * count)] * 3, count)), count / 32)
-    )
+    return whole(Job("vector", "divide", (1,), (*[Gm(8 * count)] * 3, count, row.says("pairs"))), count / 32)
 
 
 def _tiling(row: Row, size: Sequence[int], single: Sequence[int], base: Sequence[int], steps: Sequence[int]) -> Tiling:
@@ -143,11 +141,9 @@ def _tiling(row: Row, size: Sequence[int], single: Sequence[int], base: Sequence
     return Tiling(row.blocks, *size, size[2], *single, *base, *depths, 1, 1, *steps, iterateOrder=1)
 
 
-def matmul(row: Row) -> Case | None:
+def matmul(row: Row) -> Case:
     if row.kind == "vector":
         return gelu(row)
-    if row.says("Fixpipe splits"):
-        return None
     base, passes = row.numbers("Tile #x#x#"), 1 + row.says("two passes")
     steps = row.numbers("# A tiles or # B tiles", *([1, 1] if row.says("one tile") else [2, 2]))
     result_bytes = 2 if row.dtype.endswith("half") else 4
@@ -156,6 +152,8 @@ def matmul(row: Row) -> Case | None:
         single = (*row.numbers("#x# per core", side, side), side)
         tiling = astuple(_tiling(row, [side] * 3, single, base, steps))
         arrays = Gm(2 * side**2), Gm(2 * side**2), Gm(result_bytes * side**2)
+        if row.says("Fixpipe splits"):
+            return Job("cube", "with_gelu_in_ub", (row.blocks,), (*arrays, tiling), alone=True)
         if row.kind == "mix":
             return Job("cube", "with_gelu", (row.blocks,), (*arrays, arrays[2], tiling), alone=True)
         kernel = "to_half" if result_bytes == 2 else "to_float"
@@ -231,7 +229,7 @@ def uint_divide(row: Row) -> Case:
 
 
 _FUNCTIONS = (add, load_gm_to_ub, gelu, int64_divide, quant_matmul_split_k, empty_launch, struct_copy, atomic_add)
-FAMILIES: dict[str, Callable[[Row], Case | None]] = {
+FAMILIES: dict[str, Callable[[Row], Case]] = {
     **{each.__name__: each for each in (*_FUNCTIONS, simt_transpose, simt_add, table_lookup, sincos, uint_divide)},
     **dict.fromkeys(("matmul_high_level", "matmul_gelu"), matmul),
 }

@@ -13,7 +13,8 @@ from ascend_sim.chips.timings import Timing
 
 L2_BYTES_PER_NS = 5200  # The vendor's peak, on both chips.
 TYPICAL_ERROR = 0.15  # Rows that are much further off count less, so that what the model lacks does not bend the rest.
-PRIOR_SPREAD = np.log(2)  # Of a timing around its starting value.
+DOCUMENTED = ("launch", "hbm_byte", "l2_line")  # These start from the vendor's figures, and the rest from guesses.
+SPREADS = np.log([1.25 if name in DOCUMENTED else 3 for name in NAMES])  # Of each around its starting value.
 STEPS = 60
 
 
@@ -54,8 +55,8 @@ def fit(chip: Chip, cases: Iterable[tuple[Row, Case]], paths: Paths) -> np.ndarr
         errors = np.log(predicted / measured) / TYPICAL_ERROR
         slopes = parts[:, :-1] / predicted[:, None] / TYPICAL_ERROR
         weighted = slopes.T / (1 + errors**2)
-        curvature = weighted @ slopes + np.eye(len(NAMES)) / PRIOR_SPREAD**2
-        change = np.linalg.solve(curvature, weighted @ errors + (logs - start) / PRIOR_SPREAD**2)
+        curvature = weighted @ slopes + np.diag(1 / SPREADS**2)
+        change = np.linalg.solve(curvature, weighted @ errors + (logs - start) / SPREADS**2)
         logs = logs - np.clip(change, -0.3, 0.3) * (1 - step / STEPS)
     return np.array([float(f"{value:.3g}") for value in np.exp(logs)])
 

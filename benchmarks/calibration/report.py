@@ -55,7 +55,7 @@ def grouped(results: Iterable[Result], key: Callable[[Row], object]) -> dict[obj
     return groups
 
 
-def publish(results: Sequence[Result], unwritten: Sequence[Row]) -> str:
+def publish(results: Sequence[Result]) -> str:
     with (HERE / "predicted.csv").open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file, lineterminator="\n")
         writer.writerow(("family", "variant", "arch", "measured_us", "held_out_us", "fitted_us", "roofline_us"))
@@ -63,8 +63,7 @@ def publish(results: Sequence[Result], unwritten: Sequence[Row]) -> str:
             times = (f"{time:.5g}" for time in (each.row.time_us, each.held_out, each.fitted, each.roofline))
             writer.writerow((each.row.family, each.row.variant, each.row.arch, *times))
     plot(results)
-    missing = ", ".join(f"{row.family} `{row.variant}`" for row in unwritten)
-    text = "\n\n".join([*_tables(results), f"We have no kernel for {len(unwritten)} rows: {missing}."])
+    text = "\n\n".join(_tables(results))
     between = r"(?s)(<!-- `make calibrate` writes from here -->\n).*(<!-- to here -->)"
     PAGE.write_text(re.sub(between, lambda found: f"{found[1]}{text}\n{found[2]}", PAGE.read_text("utf-8")), "utf-8")
     return text
