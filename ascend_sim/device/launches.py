@@ -85,6 +85,7 @@ class _Trace(NamedTuple):
     rows: Array
     operations: list[dict[str, Any]]
     cores: list[dict[str, Any]]
+    arrays: list[dict[str, Any]]
 
 
 def grid_of(entry: Entry, configuration: Sequence[Size]) -> tuple[Grid, int]:
@@ -154,7 +155,7 @@ def run(runtime: Runtime, entry: Entry, grid: Grid, arguments: bytes, settings: 
         "arrays": [{"name": each.name, "start": each.start, "end": each.end} for each in launch.logs],
     }
     if launch.completed and not launch.recorder.truncated and not errors_in(launch.reporter.findings):
-        trace = _Trace(rows, summary["operations"], launch.cores)
+        trace = _Trace(rows, summary["operations"], launch.cores, summary["arrays"])
         for tip in advice(launch.chip, trace, entry.module.sources, entry.site.mark()):
             launch.reporter.adopt(tip)
     summary["cpu_seconds"] = _cpu_seconds() - started

@@ -10,7 +10,7 @@ from ascend_sim.chips import Chip, Pipe, Unit
 from ascend_sim.chips.catalogue import DAV_2201, KB
 from ascend_sim.findings import Finding, Location, plural
 from ascend_sim.timing import analysis, costs, profiles
-from ascend_sim.timing.analysis import Trace
+from ascend_sim.timing.profiles import Trace
 
 SHORTEST_US = 10.0  # On one core. Anything quicker is a tiny input.
 SHORTEST_FOR_MORE_CORES_US = 20.0

@@ -63,7 +63,8 @@ def _events(launches: Sequence[Launch]) -> Iterator[dict[str, Any]]:
                 name, category, details["why"] = "wait", "wait", analysis.cause(operation, signal)
             start = max(starts[at], free.get(thread, 0))
             free[thread] = max(start, ends[at])
-            yield _slice(name, category, process, thread, start, free[thread], details)
+            if category == "work" or free[thread] > start:
+                yield _slice(name, category, process, thread, start, free[thread], details)
         since = until
 
 

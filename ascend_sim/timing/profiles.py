@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -11,11 +11,17 @@ from ascend_sim.chips import Chip, Pipe, Unit
 from ascend_sim.chips.parts import PIPES
 from ascend_sim.instructions import Array
 from ascend_sim.timing import analysis, costs, traffic
-from ascend_sim.timing.analysis import SCALAR_CODE, Trace
+from ascend_sim.timing.analysis import SCALAR_CODE
 
 PROFILER_NAMES = {Pipe.S: "scalar", Pipe.V: "vec", Pipe.M: "mac", Pipe.FIX: "fixpipe"}  # The others keep their own.
 LINES_SHOWN = 5
 NEAR_PEAK = 0.75
+NEARLY_ALWAYS = 0.85
+
+
+class Trace(analysis.Trace, Protocol):
+    @property
+    def arrays(self) -> list[dict[str, Any]]: ...
 
 
 class Stretch(NamedTuple):
@@ -41,7 +47,8 @@ class Roof(NamedTuple):
     def __str__(self) -> str:
         name, roof = min(("memory", self.memory_per_ns), ("compute", self.peak_per_ns), key=lambda each: each[1])
         intensity, rate = self.operations / self.gm_bytes, self.operations_per_ns
-        return f"{intensity:.3g} operations a byte of GM; {rate:,.1f} Gop/s, {rate / roof:.1%} of the {name} roof"
+        text = f"{intensity:.3g} operations a byte of GM; {rate:,.1f} Gop/s, {rate / roof:.1%} of the {name} roof"
+        return text + ", which is HBM's: L2 is faster" * (name == "memory" and rate > roof)
 
 
 @dataclass(frozen=True, repr=False)
@@ -146,7 +153,7 @@ def _by_line(chip: Chip, trace: Trace, path: list[analysis.Step]) -> list[Stretc
 
 
 def hbm_share(chip: Chip, trace: Trace, cycles: float) -> float:
-    """GM traffic over HBM's peak rate, leaving out what a core reads again from L2."""
+    """GM traffic over HBM's peak rate, leaving out what L2 serves again."""
     counts = np.bincount(trace.rows["operation"], minlength=len(trace.operations)).tolist()
     fetched = sum(
         count * operand["bytes"]
@@ -154,6 +161,8 @@ def hbm_share(chip: Chip, trace: Trace, cycles: float) -> float:
         for operand in operation["operands"]
         if operand["space"] == "GM" and operation["detail"] != traffic.HIT
     )
+    if (footprint := sum(array["end"] - array["start"] for array in trace.arrays)) <= chip.l2_bytes:
+        fetched = min(fetched, footprint)
     return float(fetched / chip.hbm_bytes_per_ns / (cycles / chip.ghz))
 
 
@@ -164,14 +173,18 @@ def _bound(chip: Chip, trace: Trace, spent_us: Mapping[str, float], path: list[S
     if spent_us["same_address"]:
         lost = spent_us["same_address"]
         return "same address", f"cores read the same lines at the same moment, and lose {lost:.2f} µs taking turns"
+    lengths = spans(trace)
+    slowest = lengths.argmax()
+    busy = analysis.busy_cycles(trace)[slowest]
+    for pipe in (Pipe.M, Pipe.V):
+        if (share := busy[pipe] / lengths[slowest]) >= NEARLY_ALWAYS:
+            return pipe.name, f"{pipe.name} is busy for {share:.0%} of the slowest core's time"
     shares = {pipe: sum(each.share for each in path if each.pipe == pipe.name) for pipe in Pipe}
     pipe = max(shares, key=lambda each: shares[each])
     reason = f"{pipe.name} has {shares[pipe]:.0%} of the critical path"
     if pipe not in (Pipe.MTE2, Pipe.MTE3):
         return pipe.name, reason
-    slowest = spans(trace).argmax()
-    busy = analysis.busy_cycles(trace)[slowest, pipe]
-    if busy < active_cycles(trace)[slowest, pipe] / 2:
+    if busy[pipe] < active_cycles(trace)[slowest, pipe] / 2:
         return "GM latency", f"{reason}, and spends most of that waiting for a few copies to arrive"
     if hbm_share(chip, trace, analysis.core_ends(trace).max()) >= NEAR_PEAK:
         return "HBM", f"{reason}, and the cores together ask for about all the bandwidth that there is"

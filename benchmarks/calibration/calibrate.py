@@ -26,19 +26,18 @@ ALL = ""  # In place of the family that is left out.
 
 def main() -> None:
     cases, paths = {row: case_of(row) for row in published()}, Paths()
-    folds = dict.fromkeys((row.chip, family) for row in cases for family in (ALL, row.family))
-    timings = {(chip, family): starting_values(chip) for chip, family in folds}
-    for number in range(ROUNDS + 1):
-        for chip, family in folds if number else ():
-            timings[chip, family] = fit(chip, (each for each in cases.items() if each[0].family != family), paths)
-        results = [
-            report.Result(row, case, *(paths.simulate(row, case, timings[row.chip, out]) for out in (row.family, ALL)))
-            for row, case in cases.items()
-        ]
-        print(
-            f"round {number}: median error {report.median_error(results):.1%}, {time.process_time():.0f} s of CPU",
-            flush=True,
-        )
+    timings = {(chip, ALL): starting_values(chip) for chip in CHIPS.values()}
+    for number in range(ROUNDS):
+        for row, case in cases.items():
+            paths.simulate(row, case, timings[row.chip, ALL])
+        timings = {(chip, ALL): fit(chip, cases.items(), paths) for chip in CHIPS.values()}
+        print(f"round {number + 1} of {ROUNDS}, {time.process_time():.0f} s of CPU", flush=True)
+    for chip, family in dict.fromkeys((row.chip, row.family) for row in cases):
+        timings[chip, family] = fit(chip, (each for each in cases.items() if each[0].family != family), paths)
+    results = [
+        report.Result(row, case, *(paths.simulate(row, case, timings[row.chip, out]) for out in (row.family, ALL)))
+        for row, case in cases.items()
+    ]
 
     fitted = {arch: dict(zip(NAMES, timings[chip, ALL].tolist(), strict=True)) for arch, chip in CHIPS.items()}
     for name in NAMES[NAMES.index("register_latency") :]:  # It has neither registers nor threads.

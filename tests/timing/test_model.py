@@ -52,6 +52,12 @@ def test_a_second_pass_comes_from_l2_unless_it_is_bypassed(read):
     assert bypassed == pytest.approx(2 * once, rel=0.1)
 
 
+def test_what_cores_share_comes_from_hbm_once(read):
+    own, shared = read(48, 48, 48), read(48, 48, 1, every=48)
+    assert on_cores(shared) < 0.6 * on_cores(own)
+    assert shared.profile().bound == "MTE2"
+
+
 def test_misaligned_rows_cost_more(read):
     assert on_cores(read(48, width=128, shift=1)) > 1.1 * on_cores(read(48, width=128))
 
