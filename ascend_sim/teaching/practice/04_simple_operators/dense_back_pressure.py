@@ -7,8 +7,8 @@ SOLUTION = edited(
     STARTER,
     {
         "READY = 0;  // a cross-core flag": "READY = 0, DONE = 1;  // cross-core flags",
-        "// tiles must be at most 15.": "constexpr uint32_t AHEAD = 8;  // the most tiles by which the cube core may lead\n",
-        "            cube.Tile(": "            if (t >= first + AHEAD) CrossCoreWaitFlag(DONE);\n            cube.Tile(",
+        "// tiles must be at most 15.": "constexpr uint32_t AHEAD = 8;  // the cube core's greatest lead, in tiles\n",
+        "cube.Tile(": "if (t >= first + AHEAD) CrossCoreWaitFlag(DONE);\n            cube.Tile(",
         "vector.Tile(c + t * M * N, c + t * M * N);": """vector.Tile(c + t * M * N, c + t * M * N);
             if (t + AHEAD < first + tiles) CrossCoreSetFlag<2, PIPE_MTE3>(DONE);""",
     },
@@ -34,7 +34,7 @@ exercise = Exercise(
     starter_says="flag-misuse",
     hints=[
         "Let the cube core lead by some fixed number of tiles, say 8. Before its ninth, what must it know?",
-        "The vector core reports with `CrossCoreSetFlag<2, PIPE_MTE3>(DONE)`. The cube core's first 8 tiles do not wait.",
+        "The vector core reports with `CrossCoreSetFlag<2, PIPE_MTE3>(DONE)`. The first 8 tiles need no wait.",
         "Count them: the cube core waits `tiles - 8` times, or never. So the last 8 tiles must not be reported.",
     ],
     solution=SOLUTION,

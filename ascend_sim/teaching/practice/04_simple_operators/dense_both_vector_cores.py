@@ -4,7 +4,9 @@ from ascend_sim.teaching.samples import sample
 
 STARTER = edited(sample("fused_queues", "kernel", "fused"), {"__mix__(1, 1)": "__mix__(1, 2)"})
 CUBE, _, VECTOR = STARTER.partition("class Activator")
-SOLUTION = (CUBE + "constexpr uint32_t PART = M / 2 * N;  // of a tile, for each vector core\n\nclass Activator") + edited(
+SOLUTION = (
+    CUBE + "constexpr uint32_t PART = M / 2 * N;  // of a tile, for each vector core\n\nclass Activator"
+) + edited(
     VECTOR,
     {
         "M * N * sizeof": "PART * sizeof",
@@ -38,7 +40,7 @@ exercise = Exercise(
     starter_says="error[",
     hints=[
         "What does `GetBlockIdx()` now return on the four vector cores? Which cube core is each one's partner?",
-        "A vector core's tiles start at `GetBlockIdx() / 2 * tiles`, and `GetBlockIdx() % 2` says which half is its own.",
+        "A vector core's tiles start at `GetBlockIdx() / 2 * tiles`, and `GetBlockIdx() % 2` picks its half.",
         "`Activator` must copy and compute `M / 2 * N` elements. Tiles are still `M * N` apart, and the flags stay.",
     ],
     solution=SOLUTION,

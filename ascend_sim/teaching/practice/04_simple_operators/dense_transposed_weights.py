@@ -21,7 +21,9 @@ exercise = Exercise(
         Here `K` = 128 and `N` = 48. Change how the lesson's kernel brings `b` to L1 and to L0B, **for both chips**.
         Draw the fractals first: the answer is shorter than what it replaces.
     """,
-    signature="__global__ __mix__(1, 2) void dense(__gm__ half* a, __gm__ half* b, __gm__ float* bias, __gm__ float* c)",
+    signature=(
+        "__global__ __mix__(1, 2) void dense(__gm__ half* a, __gm__ half* b, __gm__ float* bias, __gm__ float* c)"
+    ),
     blocks=lambda rows: rows // 64,
     shapes=[{"rows": 128}],
     hidden=[{"rows": 64}],
@@ -34,7 +36,7 @@ exercise = Exercise(
         "Zn wants the fractals of the first 16 values of k, then the next 16. What is in L1's first strip?",
         (
             "L1 already holds what L0B wants, so copy it in order and do not transpose. On dav-2201 that is one call "
-            "with a stride of 1. On dav-3510 the rectangle is `N / SIDE` by `K / SIDE`, and both strides are `N / SIDE`."
+            "with a stride of 1. On dav-3510 the rectangle is `N / SIDE` by `K / SIDE`, with strides of `N / SIDE`."
         ),
     ],
     solution=SOLUTION,
@@ -43,7 +45,7 @@ exercise = Exercise(
         Zn. So the Nz form of the stored weights *is* the Zn form of B, byte for byte, and the load is a plain copy.
     """,
     wrong=[
-        Wrong({"N / SIDE, N / SIDE, false": "N / SIDE, N / SIDE, true"}, says="dav-3510"),
+        Wrong({"N / SIDE, N / SIDE, false": "N / SIDE, N / SIDE, true"}, says="on dav-3510"),
         Wrong({"FRACTAL, 1, 0, 0, false": "FRACTAL, 1, 0, 0, true"}, says="on dav-2201"),
     ],
 )

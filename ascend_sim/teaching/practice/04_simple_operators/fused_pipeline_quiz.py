@@ -17,7 +17,9 @@ quiz = Quiz(
         ),
         Question(
             "Why does no `TQue` join `Fixpipe` to the vector core's `DataCopy`?",
-            right("A queue joins two pipes of one core", "Its signals are ordinary flags, which cannot leave the core."),
+            right(
+                "A queue joins two pipes of one core", "Its signals are ordinary flags, which cannot leave the core."
+            ),
             wrong("`CO1` does join them", "`CO1` goes from M to FIX, and ends there."),
             wrong("Accesses to GM need no ordering", "GM is memory like any other: an early read gets old data."),
         ),

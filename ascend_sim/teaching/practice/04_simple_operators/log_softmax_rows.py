@@ -91,6 +91,8 @@ exercise = Exercise(
             says="inf",
         ),
         Wrong({"asc_sub(value, value, largest, all);": ""}, says="are wrong"),
-        Wrong({"asc_ln(total, total, all);": "asc_ln(total, total, all); asc_mem_bar(VST_VLD);"}, says="over the budget"),
+        Wrong(
+            {"asc_ln(total, total, all);": "asc_ln(total, total, all); asc_mem_bar(VST_VLD);"}, says="over the budget"
+        ),
     ],
 )

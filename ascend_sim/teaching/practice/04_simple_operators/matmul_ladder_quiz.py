@@ -10,7 +10,7 @@ quiz = Quiz(
             right("`BASE_M` = `BASE_N` = 256", "Each matrix is read half as often."),
         ),
         Question(
-            "With `STEP_K` = 4, when may MTE1 set a side of L1 \"empty\"?",
+            'With `STEP_K` = 4, when may MTE1 set a side of L1 "empty"?',
             wrong("After the first copy to L0", "Three more base tiles are still to be read from that side."),
             right("After the fourth copy to L0", "That is its last reader. From there on, the data is in L0."),
             wrong("Only after the fourth `Mmad`", "`Mmad` reads L0, not L1. Waiting for it would only lose overlap."),

@@ -16,12 +16,16 @@ SOLUTION = edited(
     {
         "c_l0[BASE_M * BASE_N]": "c_l0[2 * BASE_M * BASE_N]",
         "    auto l0C = MakeTensor(MakeMemPtr(c_l0), MakeFrameLayout<NZLayoutPtn>(BASE_M, BASE_N));\n": "",
-        "SetFlag<HardEvent::M_MTE1>(side);": "SetFlag<HardEvent::M_MTE1>(side);\n        SetFlag<HardEvent::FIX_M>(side);",
+        "SetFlag<HardEvent::M_MTE1>(side);": (
+            "SetFlag<HardEvent::M_MTE1>(side);\n        SetFlag<HardEvent::FIX_M>(side);"
+        ),
         "side0 = 0;  // whose turn it is, in L1 and in L0": "side0 = 0, sideC = 0;  // whose turn it is, at each level",
         "tile % across * BASE_N;": """tile % across * BASE_N;
         auto l0C = MakeTensor(MakeMemPtr(c_l0 + sideC * BASE_M * BASE_N), MakeFrameLayout<NZLayoutPtn>(BASE_M, BASE_N));
         WaitFlag<HardEvent::FIX_M>(sideC);""",
-        "hand_over<HardEvent::M_FIX>();": "SetFlag<HardEvent::M_FIX>(sideC);\n        WaitFlag<HardEvent::M_FIX>(sideC);",
+        "hand_over<HardEvent::M_FIX>();": (
+            "SetFlag<HardEvent::M_FIX>(sideC);\n        WaitFlag<HardEvent::M_FIX>(sideC);"
+        ),
         "hand_over<HardEvent::FIX_M>();": "SetFlag<HardEvent::FIX_M>(sideC);\n        sideC ^= 1;",
         "WaitFlag<HardEvent::M_MTE1>(side);": (
             "WaitFlag<HardEvent::M_MTE1>(side);\n        WaitFlag<HardEvent::FIX_M>(side);"
@@ -51,7 +55,7 @@ exercise = Exercise(
     hints=[
         "Which of the six flags makes the next tile's first `Mmad` wait? Look at how L0A's \"empty\" flag is handled.",
         "You need twice the memory, a side that flips after each *tile*, and `l0C` made inside the loop over tiles.",
-        "Wait for `FIX_M` on this side before the loop over k, and set it after the copy out. Prime and drain both ids.",
+        "Wait for `FIX_M` on this side before the loop over k, and set it after the copy out. Prime and drain it.",
     ],
     solution=SOLUTION,
     explanation="""

@@ -4,7 +4,7 @@ from ascend_sim.views import right, wrong
 quiz = Quiz(
     [
         Question(
-            "A `__mix__(1, 2)` kernel runs on 4 blocks. Whose product does the vector core with `GetBlockIdx()` 5 read?",
+            "A `__mix__(1, 2)` kernel runs on 4 blocks. Whose product does vector core number 5 read?",
             wrong("Cube core 5's", "There are only four. Each kind of core is counted by itself."),
             right("Cube core 2's", "Vector cores 4 and 5 are its partners, and 5 takes the second half."),
             wrong("Cube core 1's", "Partners are neighbours: divide by 2, rather than taking a remainder by 4."),

@@ -87,8 +87,8 @@ exercise = Exercise(
     hints=[
         "Start from the lesson's `one_row`. For each pass, ask what the spare lanes must hold to do no harm.",
         (
-            "`asc_update_mask_b32(left)` counts `left` down, so set `left = columns` before each pass. Spare lanes must "
-            "add 0 to the sum, must not win the maximum, and must not be stored."
+            "`asc_update_mask_b32(left)` counts `left` down, so set `left = columns` before each pass. Spare lanes "
+            "must add 0 to the sum, must not win the maximum, and must not be stored."
         ),
         (
             "Update `largest` and `total` with `all`, or you wipe what earlier pieces put in those lanes. Clean the "
