@@ -1,4 +1,4 @@
-"""Inputs and references that the exercises on matrix products share."""
+"""Inputs and references that the exercises on matrix products and softmax share."""
 
 import numpy as np
 
@@ -26,3 +26,13 @@ def dense(a: Array, b: Array, bias: Array) -> dict[str, Array]:
     """The course's dense layer, whose LeakyRelu has a slope of 1/8."""
     linear = product(a, b)["c"] + bias
     return {"c": np.maximum(linear, linear / 8)}
+
+
+def scores(rng: np.random.Generator, rows: int, columns: int) -> dict[str, Array]:
+    """Rows near -200, 200 and 0, whose powers are out of range unless the right number is subtracted."""
+    return {"x": (rng.normal(0, 3, (rows, columns)) + np.resize([-200, 200, 0], (rows, 1))).astype(np.float32)}
+
+
+def softmax(x: Array) -> dict[str, Array]:
+    powers = np.exp(x.astype(np.float64) - x.max(axis=1, keepdims=True))
+    return {"y": (powers / powers.sum(axis=1, keepdims=True)).astype(np.float32)}

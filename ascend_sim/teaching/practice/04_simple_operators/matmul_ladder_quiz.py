@@ -19,7 +19,7 @@ quiz = Quiz(
             "MTE2 is busy for 97% of a run, and M for 45%. What should you try?",
             wrong("A third side in L1", "More buffers fill a pipe's gaps, and MTE2 has none."),
             wrong("A second side in L0C", "That overlaps M with FIX, and neither is the bottleneck."),
-            right("A larger tile of C", "Only fewer bytes can relieve a pipe that is already full."),
+            right("A larger tile of C", "A full pipe needs less work, and this gives it fewer bytes."),
         ),
     ]
 )

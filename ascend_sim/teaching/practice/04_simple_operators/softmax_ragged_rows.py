@@ -1,6 +1,5 @@
-import numpy as np
-
 from ascend_sim.teaching.exercises import Exercise, Wrong, edited
+from ascend_sim.teaching.matrices import scores, softmax
 from ascend_sim.teaching.samples import sample
 
 FUNCTION = """
@@ -56,12 +55,6 @@ KERNEL = edited(
     },
 )
 
-
-def softmax(x: np.ndarray) -> dict[str, np.ndarray]:
-    powers = np.exp(x.astype(np.float64) - x.max(axis=1, keepdims=True))
-    return {"y": (powers / powers.sum(axis=1, keepdims=True)).astype(np.float32)}
-
-
 exercise = Exercise(
     title="Rows that end inside a register",
     statement="""
@@ -77,9 +70,7 @@ exercise = Exercise(
     blocks=2,
     shapes=[{"rows": 6, "columns": 200}],
     hidden=[{"rows": 3, "columns": 8}, {"rows": 1, "columns": 128}, {"rows": 17, "columns": 1000}],
-    inputs=lambda rng, rows, columns: {
-        "x": (rng.normal(0, 3, (rows, columns)) + np.resize([-200, 200, 0], (rows, 1))).astype(np.float32)
-    },
+    inputs=scores,
     reference=softmax,
     rtol=1e-4,
     atol=1e-9,
