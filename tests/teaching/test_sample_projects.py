@@ -3,7 +3,9 @@
 import functools
 import os
 import re
+import shlex
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -18,7 +20,7 @@ def chips(project):
 
 
 def run(*command, cwd):
-    script = f'{home.shell_lines()}\nexec "$@"'
+    script = f'{home.shell_lines()}\nPATH={shlex.quote(str(Path(sys.executable).parent))}:$PATH exec "$@"'
     done = subprocess.run(["sh", "-c", script, "sh", *command], cwd=cwd, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stdout + done.stderr
     return done

@@ -7,6 +7,7 @@ import socket
 import sys
 import tempfile
 import time
+import weakref
 from multiprocessing.connection import Connection
 from typing import Any
 
@@ -43,6 +44,7 @@ class BindingProcess:
             self.child = Child([*command, str(theirs.fileno())], pass_fds=[theirs.fileno()], **output)
         self.wire = Wire(Connection(ours.detach()), _storage_at)
         self.closed = False
+        weakref.finalize(self, self.printed.close)
         self.images: dict[int, tuple[Image, dict[str, Entry]]] = {}
         self.held: dict[int, Array] = {}  # Storages that the other side knows of.
         self.allocated: dict[int, Array] = {}  # By `aclrtMalloc`.
