@@ -45,7 +45,7 @@ def ranked(results: Sequence[Result], by: str = "held_out") -> tuple[int, int]:
         for fast, slow in combinations(sorted(variants, key=attrgetter("row.time_us")), 2)
         if slow.row.time_us >= CLEAR_DIFFERENCE * fast.row.time_us
     ]
-    return sum(verdicts), len(verdicts)
+    return int(sum(verdicts)), len(verdicts)
 
 
 def grouped(results: Iterable[Result], key: Callable[[Row], object]) -> dict[object, list[Result]]:
