@@ -256,3 +256,22 @@ def test_divergence_is_recorded_and_costs_time(k):
     assert apart.launches[0].threads["divergence"] > together.launches[0].threads["divergence"] == 1
     assert apart.estimated_us > together.estimated_us == together.rerun(seed=3).estimated_us
     assert len(together.launches[0].trace.rows) == 1
+
+
+def test_lanes_meet_again_after_loops_of_different_lengths(build):
+    k = build("""
+        #include "simt_api/asc_simt.h"
+        __global__ void uneven(int* out)
+        {
+            int value = 0;
+            if (threadIdx.x % 2) {
+                for (int turn = 0; turn <= threadIdx.x % 5; ++turn) value += 2;
+            } else {
+                for (int turn = 0; turn <= threadIdx.x % 3; ++turn) value += 3;
+            }
+            out[threadIdx.x] = value;
+        }
+    """)
+    run = clean(k.uneven[1, 32](np.zeros(32, np.int32)))
+    assert run["out"].tolist() == np.where(LANE % 2, 2 * (LANE % 5 + 1), 3 * (LANE % 3 + 1)).tolist()
+    assert (place(run, "store")["requests"], place(run, "store")["active_lanes"]) == (1, 32)

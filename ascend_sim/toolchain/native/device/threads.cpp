@@ -122,7 +122,7 @@ bool begin_block() {
   for (int number = 0; number < team->warp_count; ++number) {
     Warp& warp = team->warps[number];
     warp.all = warp.ready = ~Lanes{0} >> std::max(0, (number + 1) * LANES - team->thread_count);
-    warp.parked = warp.resting = warp.at_barrier = warp.step = warp.samples = warp.met = warp.has_pairs = 0;
+    warp.parked = warp.resting = warp.at_barrier = warp.step = warp.samples = warp.met = warp.has_pairs = warp.apart = 0;
     warp.sampled = team->row->sampled_warps >> number & 1;
     warp.in_step = warp.sampled || setup.uses_warps;
   }
@@ -228,6 +228,7 @@ bool release_earliest(Warp& warp) {
   if (first->stop == Stop::exchange) exchange(warp, active);
   warp.parked &= ~active;
   warp.ready = active;
+  warp.apart = warp.parked;
   ++warp.step;
   if (warp.sampled && warp.samples > SAMPLES_BEFORE_STOPPING) {
     warp.sampled = false;
@@ -316,7 +317,7 @@ __attribute__((always_inline)) inline Thread* next_thread() {
   Thread& one = lanes_of(*warp)[lane];
   if (!one.fiber) {
     one.who = team->block * MOST_THREADS + (&one - team->threads);
-    one.acquired = one.heard = one.polls = one.has_polled = one.open_frames = one.ticks = 0;
+    one.acquired = one.heard = one.polls = one.has_polled = one.open_frames = one.ticks = one.loop_ends = 0;
     one.sampled = warp->sampled;
   }
   memcpy(ascend_sim_thread_index, one.index, sizeof one.index);
@@ -369,14 +370,14 @@ Site& call_site(void* frame, int64_t detail = -1) {
   return site;
 }
 
-// A jump back within one function ends an iteration. Returns the block that it came from, or 0.
-uintptr_t end_of_iteration(uintptr_t* link) {
+// The block of this call of the function that ran last, or 0.
+uintptr_t previous_block(uintptr_t* link) {
   auto frame = reinterpret_cast<uintptr_t*>(link[0]);
   int32_t& open = thread->open_frames;
   while (open && thread->frames[open - 1].frame < frame) --open;
   if (open && thread->frames[open - 1].frame == frame) {
     auto before = std::exchange(thread->frames[open - 1], {frame, frame[1], link[1]});
-    return before.caller == frame[1] && before.block >= link[1] ? before.block : 0;
+    return before.caller == frame[1] ? before.block : 0;
   }
   if (open < int(std::size(thread->frames))) thread->frames[open++] = {frame, frame[1], link[1]};
   return 0;
@@ -406,10 +407,18 @@ using namespace runtime::simt;
 void runtime::thread_step(void* frame) {
   if (building) return;
   if (!warp_of(*thread).in_step) return rest(Stop::turn, frame, nullptr);
-  if (uintptr_t from = end_of_iteration(static_cast<uintptr_t*>(frame))) {
+  auto link = static_cast<uintptr_t*>(frame);
+  uintptr_t from = previous_block(link);
+  uint64_t from_bit = uint64_t{from != 0} << from % 64;
+  if (from >= link[1]) {  // A jump back ends an iteration.
+    thread->loop_ends |= from_bit;
     bool tired = ++thread->laps % (TICKS_PER_TURN / 4) == 0;
     if (tired) rest(Stop::turn, frame, nullptr);
     stop_at(Stop::loop, frame, nullptr).position.stack[0] = from - module.start;
+    suspend(&Warp::parked);
+  } else if (thread->sampled && (warp_of(*thread).apart || thread->loop_ends & from_bit)) {
+    // Lanes that leave a loop wait for those still in it, or the sample would count the code after it once for each.
+    --stop_at(Stop::loop, frame, nullptr).position.stack[0];  // Ahead of lanes that have run this block and jumped back.
     suspend(&Warp::parked);
   }
   if (thread->sampled) sample(*thread, site_at(frame, THREAD_STEP), 0);

@@ -85,6 +85,7 @@ struct Thread {
   uint32_t index[3];
   Time acquired, heard;  // Of the latest flag seen: through an atomic or volatile access, or in any way.
   uint32_t polls, laps;
+  uint64_t loop_ends;  // The blocks that it has jumped back from, by their low bits. A clash only costs a stop.
   bool sampled, has_polled;
   Stop stop;
   int64_t ticks;
@@ -104,6 +105,7 @@ struct Thread {
 struct Warp {
   Lanes all, ready, parked, resting, at_barrier;
   bool sampled, in_step, has_pairs;
+  bool apart;  // Some lanes stayed parked when the running ones went on.
   int32_t step, samples;
   int64_t longest_lane;
   Time met;  // When all lanes last took part in a warp function.

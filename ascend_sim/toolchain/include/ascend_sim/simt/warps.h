@@ -38,7 +38,7 @@ ASCEND_SIM_API uint32_t asc_activemask() { return ascend_sim_exchange(1u << own_
 ASCEND_SIM_API int32_t asc_any(int32_t predicate) { return ascend_sim_exchange(predicate != 0, 0, either); }
 ASCEND_SIM_API int32_t asc_all(int32_t predicate) { return ascend_sim_exchange(predicate != 0, 0, both); }
 
-// `first` is the first lane of the caller's group.
+// `first` is the first lane of the caller's group. The sources are found without a branch, which would show as divergence.
 #define ASCEND_SIM_SHUFFLE(name, Argument, source)                                                       \
   template <class T, class Value = Exchanged<T>>                                                         \
   ASCEND_SIM_BY_VALUE Value name(T value, Argument argument, int32_t width = warpSize) {                      \
@@ -48,9 +48,9 @@ ASCEND_SIM_API int32_t asc_all(int32_t predicate) { return ascend_sim_exchange(p
     return from_bits<Value>(ascend_sim_exchange(bits_of<Value>(value), source, nullptr));                \
   }
 ASCEND_SIM_SHUFFLE(asc_shfl, int32_t, first + (argument & (width - 1)))
-ASCEND_SIM_SHUFFLE(asc_shfl_up, uint32_t, lane - argument >= first ? lane - argument : lane)
-ASCEND_SIM_SHUFFLE(asc_shfl_down, uint32_t, lane + argument < first + width ? lane + argument : lane)
-ASCEND_SIM_SHUFFLE(asc_shfl_xor, int32_t, (lane ^ uint32_t(argument)) < first + width ? lane ^ argument : lane)
+ASCEND_SIM_SHUFFLE(asc_shfl_up, uint32_t, lane - argument * (lane - argument >= first))
+ASCEND_SIM_SHUFFLE(asc_shfl_down, uint32_t, lane + argument * (lane + argument < first + width))
+ASCEND_SIM_SHUFFLE(asc_shfl_xor, int32_t, lane ^ argument * ((lane ^ uint32_t(argument)) < first + width))
 #undef ASCEND_SIM_SHUFFLE
 
 #define ASCEND_SIM_REDUCE(name, ...)                                                                     \
