@@ -45,6 +45,7 @@ _CONFLICTS = {
     "race": "",
     "same value": "both store the same value, so the order does not show in the result",
     "plain flag": "one side uses the word atomically or polls it, and the other makes a plain access",
+    "unfenced": "the data is announced through a flag, but without a fence the flag can arrive before the data",
     "handed over": "the data is announced through a word that is not atomic or `volatile` on both sides",
     "volatile race": "`volatile` makes each access go to memory, but neither orders them nor makes an update atomic",
 }
@@ -59,7 +60,9 @@ def _race(event: Event, names: Names) -> Finding:
     both_write = "load" not in (earlier.kind, later.kind)
     action = "both write" if both_write else "read and write" if earlier.kind == "load" else "write and read"
     upper, lower = sorted((earlier.site.line, later.site.line))
-    if both_write or (upper == lower and not same_block):
+    if event.kind == "unfenced":
+        fix = f"call `asc_threadfence()` after line {earlier.site.line}, before the flag is written"
+    elif both_write or (upper == lower and not same_block):
         fix = "give each thread its own element, or update a shared one with an atomic such as `asc_atomic_add`"
     elif upper == lower:
         fix = "to use another thread's result, put `asc_syncthreads()` after each step; to share a total, use an atomic"

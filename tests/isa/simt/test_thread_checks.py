@@ -64,6 +64,10 @@ __global__ void publish(int* data, int* flag, int* out, int fence, int writer) {
     out[0] = data[0];  // read
   }
 }
+__global__ void unfenced(int* data, int* done, int* out) {
+  data[ID] = 1;
+  if (asc_atomic_add(done, 1) == 1) out[0] = asc_ldcg(data);
+}
 __global__ void impatient(volatile int* flag) {
   if (ID == 0) while (!*flag) {}
   for (int i = 0; i < 3; ++i) if (ID == 5 && i == 2) asc_atomic_exch((int*)flag, 1);
@@ -258,6 +262,11 @@ def test_a_spinning_thread_gets_what_a_fence_published(k, marked, fence, writer,
     run = k.publish[10, 64](ints(), ints(), ints(), fence, writer, check=False, seed=seed)
     assert run["out"][0] == 42
     assert [marked(finding) for finding in run.findings] == [{"read", "write"}] * races
+
+
+def test_data_that_is_announced_without_a_fence_asks_for_one(k):
+    (finding,) = k.unfenced[2, 1](np.zeros(2, np.int32), ints(), ints()).findings
+    assert "call `asc_threadfence()` after line" in finding.help
 
 
 @pytest.mark.parametrize("seed", [None, 1, 2])

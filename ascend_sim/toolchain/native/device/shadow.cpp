@@ -151,7 +151,8 @@ __attribute__((noinline)) void conflict(Cell old, Cell mine, int64_t start, int6
     kind = "volatile race";
   } else if (atomic || (earlier.kind & VOLATILE && !(earlier.kind & WRITE)) ||
              (site.kind & VOLATILE && !(site.kind & WRITE)) || (thread->has_polled && !(site.kind & WRITE))) {
-    kind = "plain flag";
+    bool announced = !atomic && earlier.kind & WRITE && time_in(old) <= thread->acquired;
+    kind = announced ? "unfenced" : "plain flag";
   } else if (time_in(old) < thread->heard && is_fenced(old)) {
     kind = "handed over";
   } else if (both_write && size <= int64_t(sizeof overwrite.before)) {
