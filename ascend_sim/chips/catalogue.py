@@ -18,6 +18,7 @@ class Chip:
     cores: Mapping[Unit, int]
     ghz: float
     hbm_bytes_per_ns: float
+    l2_bytes_per_ns: float
     capacity: Mapping[Space, int]
     usable_ub: int  # Above this, API calls keep scratch data.
     offered_ub: int  # What `ASC_UB_SIZE` and the platform query say.
@@ -43,6 +44,7 @@ DAV_3510 = Chip(
     cores={Unit.AIC: 32, Unit.AIV: 64},
     ghz=1.65,
     hbm_bytes_per_ns=1600,
+    l2_bytes_per_ns=5200,
     capacity={
         Space.UB: 256 * KB,
         Space.L1: 512 * KB,
@@ -72,6 +74,7 @@ DAV_2201 = Chip(
     cores={Unit.AIC: 24, Unit.AIV: 48},
     ghz=1.85,
     hbm_bytes_per_ns=1800,
+    l2_bytes_per_ns=5200,
     capacity={
         Space.UB: 192 * KB,
         Space.L1: 512 * KB,

@@ -43,12 +43,28 @@ class Roof(NamedTuple):
     operations_per_ns: float
     peak_per_ns: float  # Of the unit and type that do most of the arithmetic.
     memory_per_ns: float  # The most operations that HBM can feed, at this intensity.
+    cache_per_ns: float  # And the most that L2 can.
+
+    @property
+    def intensity(self) -> float:
+        return self.operations / self.gm_bytes
+
+    @property
+    def above(self) -> tuple[str, float]:
+        """The roof over this place. A run passes HBM's when L2 serves its reads or keeps its stores."""
+        feed = (
+            ("HBM", self.memory_per_ns) if self.operations_per_ns <= self.memory_per_ns else ("L2", self.cache_per_ns)
+        )
+        return min(feed, ("compute", self.peak_per_ns), key=lambda each: each[1])
+
+    @property
+    def standing(self) -> str:
+        name, roof = self.above
+        passed = ", above that of HBM" * (self.operations_per_ns > self.memory_per_ns)
+        return f"{self.operations_per_ns / roof:.1%} of the {name} roof{passed}"
 
     def __str__(self) -> str:
-        name, roof = min(("memory", self.memory_per_ns), ("compute", self.peak_per_ns), key=lambda each: each[1])
-        intensity, rate = self.operations / self.gm_bytes, self.operations_per_ns
-        text = f"{intensity:.3g} operations a byte of GM; {rate:,.1f} Gop/s, {rate / roof:.1%} of the {name} roof"
-        return text + ", which is HBM's: L2 is faster" * (name == "memory" and rate > roof)
+        return f"{self.intensity:.3g} operations a byte of GM; {self.operations_per_ns:,.1f} Gop/s, {self.standing}"
 
 
 @dataclass(frozen=True, repr=False)
@@ -191,11 +207,12 @@ def _bound(chip: Chip, trace: Trace, spent_us: Mapping[str, float], path: list[S
     return pipe.name, reason
 
 
-def roof_of(chip: Chip, trace: Trace, microseconds: float) -> Roof | None:
+def roof_of(chip: Chip, trace: analysis.Trace, microseconds: float) -> Roof | None:
     done, moved = analysis.arithmetic(trace), analysis.gm_bytes(trace)
     if not (done and moved and microseconds):
         return None
     (pipe, type_name), _ = done.most_common(1)[0]
     cores = chip.cores[Unit.AIC if pipe is Pipe.M else Unit.AIV]
     peak, count = analysis.peak_per_cycle(chip, pipe, type_name) * cores * chip.ghz, done.total()
-    return Roof(count, moved, count / microseconds / 1000, peak, count / moved * chip.hbm_bytes_per_ns)
+    feeds = (count / moved * rate for rate in (chip.hbm_bytes_per_ns, chip.l2_bytes_per_ns))
+    return Roof(count, moved, count / microseconds / 1000, peak, *feeds)

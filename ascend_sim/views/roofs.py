@@ -1,13 +1,14 @@
-"""The roofline: a kernel can go no faster than GM feeds it, nor than the chip's arithmetic."""
+"""The roofline: a kernel can go no faster than HBM and L2 feed it, nor than the chip's arithmetic."""
 
 import math
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from ascend_sim.chips import Pipe, Unit
+from ascend_sim.chips import Pipe
 from ascend_sim.numbers.types import TYPES
 from ascend_sim.runs import Run
 from ascend_sim.timing import analysis
+from ascend_sim.timing.profiles import Roof, roof_of
 from ascend_sim.views.figure import Figure
 from ascend_sim.views.recording import recording_of
 from ascend_sim.views.scene import MARGIN, WIDTH, Scene
@@ -20,7 +21,7 @@ class Dot(NamedTuple):
     intensity: float  # Operations a byte of GM.
     rate: float  # Operations a nanosecond.
     roof: str
-    peak: float
+    place: Roof
 
 
 class Roofline(Figure):
@@ -31,27 +32,20 @@ class Roofline(Figure):
         super().__init__(f"Roofline of {chip.arch} (estimates, without the cost of launching)")
         self.dots, self.left_out = list[Dot](), list[str]()
         for given, run in runs.items():
-            name, done, score = given or "this run", analysis.arithmetic(recording_of(run)), Score.of(run)
-            if not (done and score.gm_bytes and score.on_cores):
+            name, recording, score = given or "this run", recording_of(run), Score.of(run)
+            place = roof_of(chip, recording, score.on_cores) if score.gm_bytes else None
+            if place is None:
                 why = (
                     "its trace is cut short" if score.gm_bytes is None else "it lacks counted arithmetic or GM traffic"
                 )
                 self.left_out.append(f"{name} is left out: {why}")
                 continue
-            (pipe, type_name), _ = done.most_common(1)[0]
-            unit, kind = (Unit.AIC, "cube") if pipe is Pipe.M else (Unit.AIV, "vector")
-            peak = analysis.peak_per_cycle(chip, pipe, type_name) * chip.cores[unit] * chip.ghz
-            rate = done.total() / score.on_cores / 1000
-            self.dots.append(
-                Dot(name, done.total() / score.gm_bytes, rate, f"{kind}, {TYPES[type_name].bits}-bit", peak)
-            )
-
-    def _limit(self, dot: Dot) -> float:
-        return min(dot.peak, dot.intensity * self.chip.hbm_bytes_per_ns)
+            (pipe, type_name), _ = analysis.arithmetic(recording).most_common(1)[0]
+            roof = f"{'cube' if pipe is Pipe.M else 'vector'}, {TYPES[type_name].bits}-bit"
+            self.dots.append(Dot(name, place.intensity, place.operations_per_ns, roof, place))
 
     def _about(self, dot: Dot) -> str:
-        roof, share = "memory" if self._limit(dot) < dot.peak else "compute", dot.rate / self._limit(dot)
-        return f"{dot.name}: {dot.intensity:.3g} operations a byte, {_rate(dot.rate)}, {share:.1%} of the {roof} roof"
+        return f"{dot.name}: {dot.intensity:.3g} operations a byte, {_rate(dot.rate)}, {dot.place.standing}"
 
     def summary(self) -> str:
         return "\n".join([*map(self._about, self.dots), *self.left_out])
@@ -68,8 +62,11 @@ class Roofline(Figure):
         return scene
 
     def _plot(self, scene: Scene) -> None:
-        bandwidth, roofs = self.chip.hbm_bytes_per_ns, {dot.roof: dot.peak for dot in self.dots}
-        across = [dot.intensity for dot in self.dots] + [peak / bandwidth for peak in roofs.values()]
+        bandwidth, cached = self.chip.hbm_bytes_per_ns, self.chip.l2_bytes_per_ns
+        roofs = {dot.roof: dot.place.peak_per_ns for dot in self.dots}
+        across = [dot.intensity for dot in self.dots] + [
+            peak / rate for peak in roofs.values() for rate in (bandwidth, cached)
+        ]
         low_x, high_x = math.floor(math.log10(min(across) / 2)), math.ceil(math.log10(max(across) * 8))
         low_y = math.floor(math.log10(min(bandwidth * 10**low_x, *(dot.rate / 1.5 for dot in self.dots))))
         high_y = math.ceil(math.log10(max(*roofs.values(), *(dot.rate for dot in self.dots)) * 2))
@@ -89,14 +86,17 @@ class Roofline(Figure):
             scene.text(left - 8, y, _rate(10**power), "muted", size=11, anchor="end")
         scene.text((left + right) / 2, bottom + 29, "operations for each byte of GM", "muted", size=11, anchor="middle")
         highest = max(roofs.values())
-        scene.line([at(10**low_x, bandwidth * 10**low_x), at(highest / bandwidth, highest)], "ink", width=1.8)
-        x, y = at(middle := math.sqrt(10**low_x * highest / bandwidth), middle * bandwidth)
-        scene.text(x - 6, y - 12, f"GM: {bandwidth / 1000:g} TB/s", size=11, anchor="end")
+        for rate, colour in ((bandwidth, "ink"), (cached, "muted")):
+            scene.line([at(10**low_x, rate * 10**low_x), at(highest / rate, highest)], colour, width=1.8)
+        x, y = at(middle := math.sqrt(10**low_x * highest / cached), middle * cached)
+        scene.text(x - 6, y - 12, f"L2: {cached / 1000:g} TB/s", "muted", size=11, anchor="end")
+        x, y = at(start := 10**low_x * 1.25, start * bandwidth)
+        scene.text(x + 14, min(y + 6, bottom - 8), f"HBM: {bandwidth / 1000:g} TB/s", size=11)
         for name, peak in roofs.items():
-            scene.line([at(peak / bandwidth, peak), at(10**high_x, peak)], "ink", width=1.8)
+            scene.line([at(peak / cached, peak), at(10**high_x, peak)], "ink", width=1.8)
             scene.text(right - 4, at(1, peak)[1] - 10, f"all cores, {name}: {_rate(peak)}", size=11, anchor="end")
         for dot in self.dots:
-            scene.line([at(dot.intensity, dot.rate), at(dot.intensity, self._limit(dot))], "muted", dashed=True)
+            scene.line([at(dot.intensity, dot.rate), at(dot.intensity, dot.place.above[1])], "muted", dashed=True)
         placed: list[tuple[float, float]] = []
         for dot in self.dots:
             x, y = true = at(dot.intensity, dot.rate)

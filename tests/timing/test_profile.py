@@ -72,3 +72,10 @@ def test_the_command_saves_a_trace(tmp_path):
     command = [sys.executable, "-m", "ascend_sim.cli", "run", source, "--trace", tmp_path / "trace.json"]
     subprocess.run(command, check=True, capture_output=True)
     assert ("core 0", "MTE2") in check_trace(tmp_path / "trace.json")
+
+
+def test_no_run_is_above_the_roof_that_it_is_given(twice):
+    lone, crowd = (twice(n=2**21, cores=cores, tile=8192).profile().roofline for cores in (1, 64))
+    assert (lone.above[0], crowd.above[0]) == ("HBM", "L2")
+    assert crowd.memory_per_ns < crowd.operations_per_ns < crowd.above[1]
+    assert "above that of HBM" in str(crowd)
