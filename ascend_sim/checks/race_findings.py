@@ -65,7 +65,8 @@ def across_cores(
     if both_write:
         fix += "or combine their results with an atomic copy"
     else:
-        fix += f"or put `SyncAll` between lines {earlier.site.line} and {later.site.line}"
+        upper, lower = sorted((earlier.site.line, later.site.line))
+        fix += f"or put `SyncAll` between lines {upper} and {lower}"
     if partners:
         fix = _cross_core_flag(earlier, earlier_core, later, later_core)
     return Finding(
