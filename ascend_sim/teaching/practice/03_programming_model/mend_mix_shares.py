@@ -10,7 +10,7 @@ constexpr uint32_t MOST = 2048;
 
 __aicore__ inline void negate_share(__gm__ float* x, __gm__ float* y, uint32_t n)
 {
-    uint32_t share = n / (GetBlockNum() * GetTaskRatio());
+    uint32_t share = n / (GetBlockNum() * GetSubBlockNum());
     uint32_t first = GetBlockIdx() * share;
     GlobalTensor<float> xGm, yGm;
     xGm.SetGlobalBuffer(x + first, share);
@@ -33,7 +33,7 @@ __global__ __mix__(1, 2) void negate(__gm__ float* x, __gm__ float* y, uint32_t 
     PipeBarrier<PIPE_ALL>();
 }
 """
-COUNTS_BLOCKS = {"(GetBlockNum() * GetTaskRatio())": "GetBlockNum()"}
+COUNTS_BLOCKS = {"(GetBlockNum() * GetSubBlockNum())": "GetBlockNum()"}
 
 exercise = Exercise(
     title="From a vector kernel to a mix kernel",
@@ -54,12 +54,13 @@ exercise = Exercise(
     hints=[
         "With 4 blocks, what is the largest `GetBlockIdx()` on a vector core? Where does that core's share begin?",
         "`GetBlockNum()` counts blocks, but the work is shared among vector cores.",
-        "Divide `n` by `GetBlockNum() * GetTaskRatio()`.",
+        "Divide `n` by `GetBlockNum() * GetSubBlockNum()`.",
     ],
     solution=SOLUTION,
     explanation="""
         The shares were cut for 4 workers and taken by 8, so half of the cores ran off the end of the arrays. With
-        `GetTaskRatio()` in place of a literal 2, the function is right in a vector kernel as well.
+        `GetSubBlockNum()` in place of a literal 2, the function is right in a vector kernel as well. `GetTaskRatio()`
+        gives the same number, but on dav-3510 the vendor does not list it for static kernels such as this one.
     """,
     wrong=[
         Wrong({"GetBlockIdx()": "block_idx"}, says="never written"),
