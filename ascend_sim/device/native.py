@@ -6,6 +6,7 @@ import os
 import signal
 from collections.abc import Callable
 from ctypes import c_int64, c_void_p
+from functools import partial
 
 import numpy as np
 
@@ -67,7 +68,12 @@ class NativeProgram:
         header = ctypes.byref(ctypes.c_char.from_buffer(mailbox))
         kernel = self.entry.run_on_cube if core.unit is Unit.AIC else self.entry.run
         library.ascend_sim_start(place, header, c_void_p(kernel), self._arguments)
-        resume = library.ascend_sim_resume
+        core.resume = partial(self._resume, core)
+        core.resume()
+
+    def _resume(self, core: Core) -> None:
+        resume, place = self.runtime.library.ascend_sim_resume, core.place
+        mailbox = self.runtime.mailboxes[place]
         while end := resume(place):
             record = mailbox[RECORD_START:end]
             action = core.plans.get(record)

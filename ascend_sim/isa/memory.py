@@ -151,8 +151,13 @@ def place_tensor(call: Call, position: str, address: int, size: int) -> Steps:
 
 
 @declares("memory.init_buffer")
-def init_buffer(call: Call, size: int, pool: int, position: str) -> Steps:
-    return call.reply(ticket(reserve(call, space_at(call, position), size, "buffer", pool=pool)))
+def init_buffer(call: Call, size: int, pool: int, position: str, start: int | None = None) -> Steps:
+    return call.reply(ticket(reserve(call, space_at(call, position), size, "buffer", start=start, pool=pool)))
+
+
+@declares("memory.pool_start")
+def pool_start(call: Call, number: int) -> Steps:
+    return call.reply(_pool(call, number).start)
 
 
 @declares("memory.init_pool")

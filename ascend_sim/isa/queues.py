@@ -5,12 +5,13 @@ from dataclasses import replace
 from functools import partial
 
 from ascend_sim.checks.reporter import FaultError
-from ascend_sim.chips import Pipe
+from ascend_sim.chips import Pipe, Unit
 from ascend_sim.findings import Finding
 from ascend_sim.instructions import Operand
 from ascend_sim.isa.memory import reserve, space_at, ticket
 from ascend_sim.machine.calls import Action, Call, Steps, declares
 from ascend_sim.machine.core import Core
+from ascend_sim.machine.layout import SUB_BLOCK
 from ascend_sim.machine.queues import Queue
 
 NUMBERS_PER_POOL = 128
@@ -51,21 +52,39 @@ def init_queue(
     first = 1 + max([pool * NUMBERS_PER_POOL, *taken])
     space, site = space_at(call, position), call.site
     wanted: list[tuple[int | None, int]] = [*places] or [(None, size)] * count
+    # Each vector core has a part of its cube core's L1 to itself. Inferred.
+    sharers = call.launch.grid.vector if position == "TSCM" and call.unit is Unit.AIV and not places else 1
     buffers = [
         reserve(call, space, length, "buffer", start=start, pool=pool, number=number)
-        for number, (start, length) in enumerate(wanted, first)
+        for number, (start, length) in enumerate(wanted * sharers, first)
     ]
+    if position == "TSCM" and call.unit is Unit.AIV:
+        call.set(cube_s_buffers=(*call.get("cube_s_buffers", ()), *(buffer.number for buffer in buffers)))
 
     def action(core: Core) -> None:
         if first in core.queues:
             core.queues[first].close()
-        members = [core.queue_buffers[buffer.number] for buffer in buffers]
-        for member, buffer in zip(members, buffers, strict=True):
+        own = buffers[core.header[SUB_BLOCK] % sharers :: sharers]
+        members = [core.queue_buffers[buffer.number] for buffer in own]
+        for member, buffer in zip(members, own, strict=True):
             member.ticket = ticket(buffer)
         core.queues[first] = Queue(core, site, position, (core.pipes[producer], core.pipes[consumer]), depth, members)
         core.reply(first)
 
     return action
+
+
+@declares("queue.init_at")
+def init_queue_at(
+    call: Call, places: tuple[tuple[int, int], ...], pool: int, source: str, target: str, depth: int
+) -> Steps:
+    return init_queue(call, len(places), 0, pool, source, target, depth, *places)
+
+
+@declares("queue.too_many_places")
+def too_many_places(call: Call, most: int) -> Steps:
+    message = f"{call.site.api} goes past the {most} buffers that the pool was declared with"
+    raise call.fault("capacity", message, help="raise the last argument of `EXTERN_IMPL_BUFPOOL`")
 
 
 def _on_queue(call: Call, number: int, prepare: Callable[[Core, Queue], Work]) -> Action:

@@ -34,6 +34,8 @@ MOST_BACKLOG = 100_000
 class Core:
     """Runs one block after another, and keeps the plans that it made for earlier ones."""
 
+    resume: Callable[[], None]  # Lets compiled code go on from inside a call, so that it can be called back.
+
     def __init__(self, launch: "Launch", unit: Unit, place: int, header: memoryview) -> None:
         self.launch = launch
         self.unit = unit

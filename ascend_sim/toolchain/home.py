@@ -16,7 +16,7 @@ STAND_INS = STAND_IN.parent  # The vendor's Python packages: on the path only by
 RUNTIME_LIBRARIES = ("ascendcl", "acl_rt", "acl_rtc", "c_sec", "msprofiler", "graph", "ge_runner")
 # Projects name these, but what we have of them is in the headers or the runtime.
 EMPTY_LIBRARIES = (
-    *("tiling_api", "register", "platform", "graph_base", "unified_dlog", "ascendalog", "mmpa", "runtime"),
+    *("tiling_api", "register", "platform", "graph_base", "unified_dlog", "ascendalog", "mmpa", "runtime", "nnopbase"),
     *("ascendc_runtime", "error_manager", "profapi", "runtime_camodel", "npu_drv", "gert"),
 )
 HOME_VARIABLES = ("ASCEND_HOME_PATH", "ASCEND_TOOLKIT_HOME")

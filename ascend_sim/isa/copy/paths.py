@@ -75,7 +75,8 @@ def move(
     path = PATHS[route]
     if path.only_on and call.chip is not CHIPS[path.only_on]:
         call.require_chip(path.only_on, f"a copy from {route[0].name} to {route[1].name}")
-    if path.to_partner and dst.operand.partner is None:
+    to_partner = path.to_partner or dst.operand.queue_buffer in call.get("cube_s_buffers", ())
+    if to_partner and dst.operand.partner is None:
         dst = replace(dst, operand=replace(dst.operand, partner=0))
     if route[0] is route[1]:
         _check_overlap(call, dst, src)

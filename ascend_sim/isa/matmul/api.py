@@ -15,8 +15,8 @@ from ascend_sim.isa.cross_core.flags import claim
 from ascend_sim.isa.matmul import batches, service
 from ascend_sim.isa.matmul.engine import Engine
 from ascend_sim.isa.matmul.matrices import Input, Scales, Span, Target, Term, Tile
-from ascend_sim.isa.matmul.tiling import MX_K, Tiling, misfit
-from ascend_sim.machine.calls import Call, Steps, declares
+from ascend_sim.isa.matmul.tiling import MX_K, SPARSE_K, Tiling, misfit
+from ascend_sim.machine.calls import Call, Steps, declares, our_gap
 from ascend_sim.machine.core import Core
 from ascend_sim.machine.layout import SUB_BLOCK, SUB_BLOCKS
 from ascend_sim.machine.pipes import Flag
@@ -39,6 +39,8 @@ class Matmul:
         self.set_org_shape(tiling.M, tiling.N, tiling.Ka, tiling.Kb, 0)
         self.inputs: dict[str, tuple[Operand, bool, int]] = {}
         self.scales: dict[str, tuple[Operand, bool]] = {}
+        self.called_back = {"A": False, "B": False}
+        self.indices: Operand | None = None
         self.bias: Operand | None = None
         self.quantisation: int | Operand | None = None
         self.hf32 = (False, False)
@@ -63,6 +65,9 @@ class Matmul:
 
     def set_scales(self, operand: Operand, transposed: bool, side: str) -> None:
         self.scales[side] = self.link.reachable(f"scales of {side}", operand), bool(transposed)
+
+    def set_sparse_index(self, operand: Operand) -> None:
+        self.indices = self.link.reachable("indices", operand)
 
     def set_bias(self, operand: Operand | None) -> None:
         if operand and not self.tiling.isBias:
@@ -191,9 +196,9 @@ class Matmul:
         which, sharers = self.link.core.header[SUB_BLOCK], self.link.core.header[SUB_BLOCKS]
         match self.policy:
             case "upper":
-                pairs = [(m, n) for m, n in pairs if m.start < n.start + n.length]
+                pairs = [(m, n) for m, n in pairs if m.start // tiling.baseM <= n.start // tiling.baseN]
             case "lower":
-                pairs = [(m, n) for m, n in pairs if n.start < m.start + m.length]
+                pairs = [(m, n) for m, n in pairs if m.start // tiling.baseM >= n.start // tiling.baseN]
             case "split M":
                 pairs = [(part, n) for m, n in pairs for part in m.cut(count(m.length, sharers))[which:][:1]]
             case "split N":
@@ -232,7 +237,19 @@ class Matmul:
         rows, columns = (outer, k) if k_along_rows else (k, outer)
         if kind.pos != "GM":
             columns = padded(columns, c0_of(operand.type.bits))  # On the chip, each row takes whole blocks.
-        return Input(operand, k_along_rows, kind.format == "NZ", rows, columns, version, self._scales(side, outer, k))
+        scales, fractal = self._scales(side, outer, k), kind.format == "NZ"
+        matrix = Input(operand, k_along_rows, fractal, rows, columns, version, scales, None, self.called_back[side])
+        return self._sparse(matrix) if kind.isSparse else matrix
+
+    def _sparse(self, matrix: Input) -> Input:
+        if self.indices is None:
+            raise self.fault("has no indices for its sparse B", "call `SetSparseIndex` first")
+        if not matrix.k_along_rows:
+            raise self.fault("needs a sparse B to be transposed")
+        if self.shape[2] % SPARSE_K or self.tiling.baseK % SPARSE_K:
+            what = f"a sparse `Matmul` whose K or base K is not a multiple of {SPARSE_K}"
+            raise FaultError(our_gap(what, self.link.site))
+        return replace(matrix, columns=matrix.columns // 2, indices=self.indices)
 
     def _scales(self, side: str, outer: int, k: int) -> Scales | None:
         if not self.kinds[side].scaleFormat:
@@ -278,8 +295,13 @@ def tiling_from(given: Any, fixed: Any) -> Tiling:
 
 @declares("matmul.init")
 def initialise(
-    call: Call, given: Fields, fixed: Fields, config: Fields, unsupported: str, policy: str, *kinds: Fields
-) -> Steps:
+    call: Call, given: Fields, fixed: Fields, config: Fields, unsupported: str, policy: str,
+    called_back: tuple[bool, ...], *kinds: Fields,
+) -> Steps:  # fmt: skip
+    if kinds[1].isSparse:
+        call.require_chip("dav-2201", "a sparse `Matmul`")
+    if any(called_back) and call.unit is Unit.AIV:
+        unsupported = "callbacks in a mix kernel"
     if unsupported:
         raise call.not_implemented(f"`Matmul` with {unsupported}")
     tiling = tiling_from(given, fixed)
@@ -296,6 +318,7 @@ def initialise(
     def action(core: Core) -> None:
         objects = core.scratch.setdefault(Matmul, [])
         objects.append(Matmul(core, kinds, config, tiling, given, policy))
+        objects[-1].called_back = dict(zip("AB", called_back, strict=False))
         core.reply(len(objects))
 
     return action

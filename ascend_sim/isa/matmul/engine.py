@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import Any
 
+from ascend_sim.checks.bounds import Buffer
 from ascend_sim.chips import Pipe, Space
 from ascend_sim.chips.layouts import FRACTAL_BYTES, SIDE, c0_of, count, padded
 from ascend_sim.chips.parts import BLOCK_BYTES
@@ -13,8 +14,10 @@ from ascend_sim.isa.cube.fixpipe import Output
 from ascend_sim.isa.cube.mmad import SELF_ORDERING_FRACTALS, MmadParams
 from ascend_sim.isa.cube.quantise import mode_for
 from ascend_sim.isa.cube.to_l1 import Cut
+from ascend_sim.isa.matmul.callbacks import call_back
 from ascend_sim.isa.matmul.matrices import Input, Span, Target, Term, Tile
 from ascend_sim.isa.matmul.tiling import MX_K, RESULT_BYTES, Tiling, tile_bytes
+from ascend_sim.isa.memory import ticket
 from ascend_sim.machine.core import Core
 from ascend_sim.machine.pipes import Flag
 from ascend_sim.machine.trace import Operation
@@ -39,6 +42,7 @@ class Engine:
     """One for each cube core, whatever the number of `Matmul` objects."""
 
     site: Site  # Of the call that is being served.
+    _tiling: Tiling
 
     def __init__(self, core: Core) -> None:
         self.core = core
@@ -63,10 +67,11 @@ class Engine:
 
     def multiply(self, tiling: Tiling, tile: Tile, into: Operand | None = None) -> Callable[[Target, int], None]:
         """Work out a tile in L0C. Returns what writes it to a target, in an atomic mode."""
-        first = tile.terms[0]
+        self._tiling, first = tiling, tile.terms[0]
         self._needs |= {"L1 bias"} if tile.bias else set()
         self._needs |= {"L1 quantisation"} if isinstance(tile.quantisation, Operand) else set()
         self._needs |= {"L1 scales"} if any(term.a.scales for term in tile.terms) else set()
+        self._needs |= {"L1 indices"} if first.b.indices else set()
         self._arrange(tiling, first.a.operand.type.bits)
         slot = None if into else self._acquire("C", Pipe.M)
         result = into or self._rings["C"][-1].operand(INT32 if first.a.operand.type.is_integer else FLOAT)
@@ -94,21 +99,27 @@ class Engine:
 
     def _accumulate(self, tiling: Tiling, term: Term, result: Operand, bias: Operand | None, *, fresh: bool) -> None:
         m, n = max(term.m.length, 2), term.n.length  # One row would be taken for a vector, which is laid out otherwise.
+        steps = ((term.a, tiling.stepKa), (term.b, tiling.stepKb))
+        chunks = [tiling.baseK * (1 if matrix.called_back else step) for matrix, step in steps]
         for k in term.k.cut(tiling.baseK):
-            a = self._load("A", term.a, term.m, k, tiling.stepKa * tiling.baseK, term.k)
-            b = self._load("B", term.b, term.n, k, tiling.stepKb * tiling.baseK, term.k)
+            a = self._load("A", term.a, term.m, k, chunks[0], term.k)
+            b = self._load("B", term.b, term.n, k, chunks[1], term.k)
             self._hand_over(Pipe.MTE1, Pipe.M)
             starts = fresh and k.start == term.k.start
             if not starts and (m // SIDE) * (n // SIDE) < SELF_ORDERING_FRACTALS:
                 self.call("sync.barrier", "PIPE_M")
             params = MmadParams(m, n, k.length, cmatrixInitVal=starts)
             operands = (a.operand(term.a.operand.type), b.operand(term.b.operand.type), bias if starts else None)
-            self.call("cube.mmad_mx" if term.a.scales else "cube.mmad", result, *operands, params)
+            name = "cube.mmad_mx" if term.a.scales else "cube.mmad_sparse" if term.b.indices else "cube.mmad"
+            self.call(name, result, *operands, params)
             self._release(a, Pipe.M)
             self._release(b, Pipe.M)
 
     def _load(self, side: str, matrix: Input, outer: Span, k: Span, chunk: int, all_k: Span) -> _Slot:
         """One base block to L0, by way of a chunk in L1 that may be there already."""
+        if matrix.indices:
+            k, all_k = (Span(each.start // 2, each.length // 2) for each in (k, all_k))
+            chunk //= 2
         held, staged = matrix, None
         rows, columns = matrix.stored(outer, k)
         if matrix.operand.space is not Space.L1:
@@ -123,6 +134,8 @@ class Engine:
             self._release(staged, Pipe.MTE1)
         if matrix.scales:
             self._load_scales(matrix, target, outer, k)
+        if matrix.indices:
+            self._load_indices(matrix, target, outer, k)
         return slot
 
     def _stage(self, side: str, matrix: Input, outer: Span, k: Span) -> tuple[_Slot, Input]:
@@ -134,7 +147,9 @@ class Engine:
         held = Input(slot.operand(number_type), matrix.k_along_rows, True, rows.length, columns.length, 0)
         if missing:
             slot.holds, source, size = key, matrix.at(rows.start, columns.start), number_type.size
-            if matrix.fractal:
+            if matrix.called_back:
+                self._call_back(side, slot, matrix, outer, k)
+            elif matrix.fractal:
                 strips, pitches = count(columns.length, c0_of(number_type.bits)), (held.strip_bytes, matrix.strip_bytes)
                 self.call("matmul.copy", held.operand, source, strips, rows.length * BLOCK_BYTES // size, pitches)
             else:
@@ -145,6 +160,29 @@ class Engine:
                 self.call("cube.cut", held.operand, source, Cut(rows.length, units, (pitch, size), held.strip_bytes))
             self._hand_over(Pipe.MTE2, Pipe.MTE1)
         return slot, held
+
+    def _call_back(self, side: str, slot: _Slot, matrix: Input, outer: Span, k: Span) -> None:
+        tiling = self._tiling
+        room = ticket(Buffer(Space.L1, slot.address, slot.address + slot.size, self.site, "tensor"))
+        down, across = (
+            ((outer, tiling.baseM), (k, tiling.baseK)) if side == "A" else ((k, tiling.baseK), (outer, tiling.baseN))
+        )
+        block = [span.start // base for span, base in (down, across)] + [down[0].length, across[0].length]
+        call_back(self.core, "AB".index(side), room, matrix.operand.address, *block)
+
+    def _load_indices(self, matrix: Input, target: Operand, outer: Span, k: Span) -> None:
+        """Two bits for each value that is kept, in NZ strips 8 bytes wide."""
+        assert matrix.indices
+        strip, pitch = (padded(rows, SIDE) * 8 for rows in (outer.length, matrix.rows))
+        strips, source = (
+            k.length // BLOCK_BYTES,
+            matrix.indices.shifted(k.start // BLOCK_BYTES * pitch + outer.start * 8),
+        )
+        slot = self._acquire("L1 indices", Pipe.MTE2)
+        self.call("matmul.copy", slot.operand(source.type), source, strips, strip, (strip, pitch))
+        self._hand_over(Pipe.MTE2, Pipe.MTE1)
+        self.call("matmul.indices", target, slot.operand(source.type), strips * strip)
+        self._release(slot, Pipe.MTE1)
 
     def _load_scales(self, matrix: Input, target: Operand, outer: Span, k: Span) -> None:
         assert matrix.scales
@@ -223,6 +261,7 @@ class Engine:
             "L1 bias": [n * RESULT_BYTES, 1],
             "L1 quantisation": [n * 8, 1],
             "L1 scales": [scales, 4],
+            "L1 indices": [n * tiling.baseK // 8, 2],
         }
         wanted = {ring: room for ring, room in wanted.items() if ring in self._needs}
         top = capacity[Space.L1]

@@ -30,6 +30,8 @@ class Input:
     columns: int
     version: int  # Changes when the learner sets the matrix again: what L1 holds of it may be stale.
     scales: "Scales | None" = None
+    indices: Operand | None = None  # Of a sparse B, which stores two of each four values along K.
+    called_back: bool = False  # The learner's function copies it to L1.
 
     def stored(self, outer: Span, k: Span) -> tuple[Span, Span]:
         """A tile's rows and columns."""

@@ -9,7 +9,7 @@ from ascend_sim.instructions import Array, Footprint, Operand
 from ascend_sim.isa.copy import paths
 from ascend_sim.isa.cube import support
 from ascend_sim.isa.cube.copies import to_bias
-from ascend_sim.isa.cube.load import scales_of
+from ascend_sim.isa.cube.load import indices_of, scales_of
 from ascend_sim.machine.calls import Call, Steps, declares
 from ascend_sim.numbers.types import UINT16
 
@@ -47,6 +47,12 @@ def load(call: Call, dst: Operand, src: Operand, outer: int, k: int, pitch: int,
 @declares("matmul.bias")
 def load_bias(call: Call, dst: Operand, src: Operand, n: int) -> Steps:
     return to_bias(call, dst, src, 1, padded(n, SIDE) * src.type.size, 0, 0)
+
+
+@declares("matmul.indices")
+def load_indices(call: Call, dst: Operand, src: Operand, size: int) -> Steps:
+    """`dst` is their matrix in L0B."""
+    return support.move(call, Footprint.linear(indices_of(dst), size), Footprint.linear(src, size))
 
 
 @declares("matmul.scales")

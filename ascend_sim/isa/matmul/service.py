@@ -51,6 +51,8 @@ class Link:
 
     def reachable(self, purpose: str, operand: Operand) -> Operand:
         """An input as the cube core can read it: a tensor in UB goes by way of GM."""
+        if operand.space is Space.L1 and self.remote:
+            self._hand_over(Pipe.MTE1, Pipe.MTE3)  # `DeQue` has ordered MTE1, and a request follows MTE3.
         if operand.space is not Space.UB:
             return replace(operand, position=None, queue_buffer=0)
         size = operand.size or 0

@@ -11,7 +11,7 @@ from ascend_sim.isa.host import RefusedError, answers
 
 USUAL_BASE_M, USUAL_BASE_N = 128, 256
 L1_KEPT_BYTES = 32 * 1024  # For biases, scales and quantisation parameters.
-MX_K = 64
+MX_K = SPARSE_K = 64
 RESULT_BYTES = 4
 
 

@@ -1,7 +1,8 @@
-"""Moves whose addresses come from data: Gather, Gatherb, Scatter and GatherMask."""
+"""Moves whose addresses come from data: Gather, Gatherb, Scatter, GatherMask and their kin."""
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import reduce
 
 import numpy as np
 
@@ -116,6 +117,61 @@ def gather_blocks(
         )
 
     return deferred([table], build) if repeats else None
+
+
+@declares("vector.bilinear")
+def bilinear(
+    call: Call, dst: Operand, src: Operand, offsets: Operand, weights: Operand, rows: Fields, terms: int,
+    weight_per_block: bool, pitch: int,
+) -> Steps:  # fmt: skip
+    """Each repeat of `dst` is a weighted sum of `terms` gathered repeats."""
+    dst, src, offsets, weights = in_ub(call, dst, src, offsets, weights)
+    Types("half").require(call, dst.type)
+    call.require_range("hRepeat", terms, 1, MOST_REPEATS)
+    call.require_range("vRepeat", rows.repeats, 1, MOST_REPEATS)
+    call.require_range("vROffset", pitch, 128, 65534)
+    if pitch * dst.type.size % BLOCK_BYTES:
+        raise call.fault("misaligned", f"{call.site.api} got {pitch} for `vROffset`, which is not whole blocks")
+    extent = extent_of(call, rows, [dst])
+    if extent.is_empty:
+        return None
+    out, table = extent.footprint(dst, 0), Footprint.linear(offsets, extent.repeats * terms * 8)
+    row, lane = np.divmod(extent.positions, extent.lanes)
+    block, within = np.divmod(lane * dst.type.size, BLOCK_BYTES)
+    repeat = np.add.outer(np.arange(terms), row * terms)
+    factors = Footprint.scattered(weights, (repeat * 8 + block if weight_per_block else repeat) * dst.type.size)
+
+    def compute(gathered: Array, factor: Array, _: Array) -> Array:
+        total: Array = reduce(np.add, gathered * factor)
+        return total.reshape(out.shape)
+
+    def spread(gathered: Array, factor: Array, of_offsets: Array) -> Array:
+        marks: Array = spreads.elementwise(gathered, factor, of_offsets[repeat * 8 + block]).max(axis=0)
+        return marks.reshape(out.shape)
+
+    def build(values: Array) -> Instruction:
+        _require_multiples(call, values, BLOCK_BYTES, offsets)
+        places = Footprint.scattered(src, values[repeat * 8 + block].astype(np.int64) + within)
+        reads = [replace(each, mask=extent.active) for each in (places, factors)]
+        work = (Work.SIMPLE, 4 * terms * extent.repeats, extent.lanes)  # A gather, a broadcast, a product and a sum.
+        return instruction(call, [*reads, table], [out], compute, work, spread)
+
+    return deferred([table], build)
+
+
+@declares("vector.squeeze")
+def squeeze(call: Call, dst: Operand, src: Operand, bits: Operand, given: Fields) -> Steps:
+    """The vendor's page gives no layout for the bits: that it is `GatherMask`'s is inferred."""
+    call.require_chip("dav-2201")
+    if given.blocks[0] != 1 or given.blocks[2] != 1 or (given.repeats > 1 and given.strides[0] != 8):
+        raise call.not_implemented(f"{call.site.api} with gaps in its destination or its bits")
+    steps = Fields.of(
+        repeatTimes=given.repeats,
+        src0BlockStride=given.blocks[1],
+        src0RepeatStride=given.strides[1],
+        src1RepeatStride=given.strides[2],
+    )
+    return gather_mask(call, dst, src, bits, None, steps)
 
 
 @declares("vector.gather_mask")

@@ -54,10 +54,10 @@ def sort_groups(call: Call, dst: Operand, scores: Operand, indices: Operand, rep
     return instruction(call, reads, [out], compute, (Work.SORT, repeats, _GROUP), spread, steering=1)
 
 
-@declares("vector.sort_proposals")
-def sort_proposals(call: Call) -> Steps:
+@declares("vector.of_older_chips")
+def of_older_chips(call: Call, instead: str) -> Steps:
     message = f"{call.site.api} belongs to older chips: neither dav-2201 nor dav-3510 has it"
-    raise call.fault("unsupported-on-arch", message, help="sort with `Sort32` and `MrgSort`")
+    raise call.fault("unsupported-on-arch", message, help=instead)
 
 
 def _merged_order(number_type: NumberType, queues: tuple[Array, ...]) -> Array:

@@ -37,12 +37,14 @@ __aicore__ void Product(__gm__ T* a, __gm__ T* b, __gm__ C* c, int m, int n, int
         Copy(CopyAtom<CopyTraits<CopyGM2L1, CopyGM2L1TraitDefault>>{}, l1B, gmB.Slice(MakeCoord(at,
                 0), MakeShape(depth, n)));
         AscendC::PipeBarrier<PIPE_ALL>();
-        Copy(MakeCopy(CopyL12L0A{}), l0A, l1A.Slice(MakeCoord(0, 0), MakeShape(m, depth)));
-        Copy(MakeCopy(CopyL12L0B{}), l0B, l1B.Slice(MakeCoord(0, 0), MakeShape(depth, n)));
+        Copy(MakeCopy(CopyL12L0A{}, CopyL12L0ATraitDefault{}), l0A, l1A.Slice(MakeCoord(0, 0), MakeShape(m, depth)));
+        Copy(MakeCopy(CopyL12L0B{}, CopyL12L0BTraitDefault{}), l0B, l1B.Slice(MakeCoord(0, 0), MakeShape(depth, n)));
         AscendC::PipeBarrier<PIPE_ALL>();
-        Mmad(MakeMmad(MmadOperation{}).with(MmadParams(m, n, depth, at + 32 < k ? 2 : 3, at == 0)), sum, l0A, l0B);
+        auto atom = MakeMmad(MmadOperation{}, MmadTraitDefault{});
+        Mmad(atom.with(MmadParams(m, n, depth, at + 32 < k ? 2 : 3, at == 0)), sum, l0A, l0B);
     }
-    Copy(MakeCopy(CopyL0C2GM{}).with(FixpipeParams(3)), MakeTensor(MakeMemPtr(c), MakeFrameLayout<Out>(m, n)), sum);
+    auto out = MakeCopy(CopyL0C2GM{}, CopyL0C2GMTraitDefault{});
+    Copy(out.with(FixpipeParams(3)), MakeTensor(MakeMemPtr(c), MakeFrameLayout<Out>(m, n)), sum);
 }
 #define KERNEL(name, T, C, ...) __global__ __cube__ void name(__gm__ T* a, __gm__ T* b, \\
         __gm__ C* c, int m, int n, int k) { \\

@@ -118,6 +118,61 @@ __global__ __cube__ void scaled(ARGUMENTS, __gm__ void* scaleB) {
     mm.SetTensorScaleB(Gm<fp8_e8m0_t>(scaleB));
     mm.IterateAll(Gm<float>(c));
 }
+// Every block of A comes from `gap` elements further on than the default would take it.
+__aicore__ void FetchA(const LocalTensor<int8_t>& to, const __gm__ void* gm, int row, int col, int m, int k,
+                       uint64_t pitch, uint64_t gap) {
+    Nd2NzParams cut;
+    cut.ndNum = cut.dstNzNStride = 1, cut.nValue = m, cut.dValue = k, cut.srcDValue = pitch;
+    cut.dstNzC0Stride = CeilDiv(m, 16) * 16, cut.srcNdMatrixStride = cut.dstNzMatrixStride = 0;
+    DataCopy(to.ReinterpretCast<half>(), Gm<half>((__gm__ void*)gm)[row * 32 * pitch + col * 48 + gap], cut);
+}
+__global__ __cube__ void called_back(ARGUMENTS) {
+    TPipe pipe;
+    Matmul<InGm<half>, InGm<half>, InGm<float>, InGm<float>, CFG_NORM, MatmulCallBackFunc<nullptr, FetchA, nullptr>> mm;
+    REGIST_MATMUL_OBJ(&pipe, nullptr, mm, &t);
+    mm.SetUserDefInfo(t.Ka + 5);
+    mm.SetSelfDefineData(5);
+    mm.SetTensorA(Gm<half>(a));
+    mm.SetTensorB(Gm<half>(b));
+    mm.IterateAll(Gm<float>(c));
+}
+__global__ __cube__ void sparse(ARGUMENTS) {
+    TPipe pipe;
+    using B = SparseMatmulType<TPosition::GM, TPosition::GM, CubeFormat::ND, int8_t, true>;
+    Matmul<InGm<int8_t>, B, InGm<int32_t>, InGm<int32_t>, CFG_MDL> mm;
+    REGIST_MATMUL_OBJ(&pipe, nullptr, mm, &t);
+    mm.SetTensorA(Gm<int8_t>(a));
+    mm.SetTensorB(Gm<int8_t>(b), true);
+    mm.SetSparseIndex(Gm<uint8_t>(bias));
+    mm.IterateAll(Gm<int32_t>(c));
+}
+constexpr MatmulConfig multiple_loads = GetMDLConfig();
+__global__ __cube__ void upper(ARGUMENTS) {
+    TPipe pipe;
+    Matmul<InGm<half>, InGm<half>, InGm<float>, InGm<float>, multiple_loads, MatmulCallBackFunc<>,
+           Impl::Detail::TrianUpperMatmulPolicy> mm;
+    REGIST_MATMUL_OBJ(&pipe, nullptr, mm, &t);
+    mm.SetOrgShape(t.M, t.N, t.Ka);
+    mm.SetTensorA(Gm<half>(a));
+    mm.SetTensorB(Gm<half>(b));
+    mm.IterateAll(Gm<float>(c));
+}
+// Each vector core multiplies an A of its own, which it puts in the cube core's L1.
+__global__ __mix__(1, 2) void from_l1(ARGUMENTS) {
+    TPipe pipe;
+    Matmul<MatmulType<TPosition::TSCM, CubeFormat::NZ, half>, InGm<half>, InGm<float>> mm;
+    REGIST_MATMUL_OBJ(&pipe, nullptr, mm, &t);
+    TSCM<TPosition::GM> queue;
+    pipe.InitBuffer(queue, 1, t.M * t.Ka * 2);
+    auto held = queue.AllocTensor<half>();
+    DataCopy(held, Gm<half>(a)[GetBlockIdx() * t.M * t.Ka], t.M * t.Ka);
+    queue.EnQue(held);
+    held = queue.DeQue<half>();
+    mm.SetTensorA(held);
+    mm.SetTensorB(Gm<half>(b));
+    mm.IterateAll(Gm<float>(c)[GetBlockIdx() * t.M * t.N]);
+    queue.FreeTensor(held);
+}
 __global__ __mix__(1, 2) void same_output(ARGUMENTS) {
     TPipe pipe;
     Matmul<InGm<half>, InGm<half>, InGm<float>> mm;
@@ -209,6 +264,39 @@ def test_nz_matrices_with_a_tiling_fixed_at_compile_time(build, arch):
     a, b, c = small((48, 80)), small((80, 64)), ascend_sim.empty((4, 48, 16))
     clean(build(SOURCE, arch).fractal[1](nz(a), nz(b), None, c, np.zeros(TILING_FIELDS, np.int32)))
     np.testing.assert_array_equal(c, nz(a.astype("f") @ b.astype("f")))
+
+
+def test_a_callback_copies_each_block_of_a(build, arch):
+    a, b, c = small((70, 105)), small((100, 40)), ascend_sim.empty((70, 40))
+    clean(build(SOURCE, arch).called_back[1](a, b, None, c, packed(choose(arch, 70, 40, 100, baseM=32, baseK=48))))
+    np.testing.assert_array_equal(c, a[:, 5:].astype("f") @ b.astype("f"))
+
+
+def test_a_sparse_b(build):
+    m, n, k = 37, 80, 256
+    a, kept, c = small((m, k), np.int8), small((n, k // 4, 2), np.int8), ascend_sim.empty((m, n), np.int32)
+    places = np.sort(rng.permuted(np.tile(np.arange(4), (n, k // 4, 1)), axis=2)[..., :2])
+    b = np.zeros((n, k // 4, 4), int)
+    np.put_along_axis(b, places, kept, axis=2)
+    indices = ((places - [0, 1]).reshape(n, -1, 4) << [0, 2, 4, 6]).sum(axis=2).astype(np.uint8)
+    tiling = choose("dav-2201", m, n, k, bits=8, baseN=32, baseK=128)
+    in_strips = indices.reshape(n, -1, 8).swapaxes(0, 1).copy()
+    clean(build(SOURCE, "dav-2201").sparse[1](a, kept, in_strips, c, packed(tiling)))
+    np.testing.assert_array_equal(c, a @ b.reshape(n, k).T)
+
+
+def test_a_triangle_is_made_of_base_blocks(build):
+    a, b, c = small((90, 20)), small((20, 60)), np.zeros((90, 60), "f")
+    clean(build(SOURCE).upper[1](a, b, None, c, packed(choose("dav-3510", 90, 60, 20, baseM=32, baseN=16))))
+    made = np.arange(90)[:, None] // 32 <= np.arange(60) // 16
+    np.testing.assert_array_equal(c, a.astype("f") @ b.astype("f") * made)
+
+
+def test_vector_cores_put_their_own_a_in_l1(build, arch):
+    a, b, c = small((2, 32, 48)), small((48, 20)), ascend_sim.empty((2, 32, 20))
+    in_strips = a.reshape(2, 32, 3, 16).swapaxes(1, 2).copy()
+    clean(build(SOURCE, arch).from_l1[1](in_strips, b, None, c, packed(choose(arch, 32, 20, 48)), seed=2))
+    np.testing.assert_array_equal(c, a.astype("f") @ b.astype("f"))
 
 
 def test_mx_scales(build):

@@ -18,6 +18,8 @@ CASES = {
     "blocks": ("uint32_t", "Gatherb(z, a, WORDS(c), 2, {1, 8})"),
     "pattern": ("float", "uint64_t n; GatherMask(z, a, p[0], false, 0, {1, 2, 8, 0}, n); WORDS(b)(0) = n"),
     "by_bits": ("float", "uint64_t n; GatherMask(z, a, WORDS(c), true, 70, {1, 2, 10, 1}, n); WORDS(b)(0) = n"),
+    "bilinear": ("half", "BilinearInterpolation(z, a, WORDS(c), b, p[0], 2, p[1], 1, p[2], 2, c)"),
+    "squeeze": ("uint16_t", "asc_squeeze(raw(z), raw(a), raw(b), 2, 1, 1, 1, 8, 8, 1)"),
     "brcb": ("float", "Brcb(z, a, 2, {2, 16})"),
     "interleave": ("int16_t", "Interleave(z, z[16], a, b, 16); DeInterleave(z[32], z[48], z, 32)"),
     "transpose": ("half", "Transpose(a, a)"),
@@ -54,6 +56,23 @@ CASES = {
 }
 RAMP = np.arange(1024, dtype=np.float32)
 ORDER = np.random.default_rng(1).permutation(128).astype(np.uint32)
+
+
+@pytest.mark.parametrize(("lanes", "per_block", "pitch"), [(128, False, 128), (128, True, 128), (37, True, 160)])
+def test_bilinear_interpolation(bench, arch, lanes, per_block, pitch):
+    a, weights, blocks = (RAMP[:512] % 23).astype("e"), RAMP[2:34].astype("e"), ORDER[ORDER < 32]
+    factors = weights.repeat(16) if per_block else weights[:4].repeat(128)
+    expected = np.zeros((2, pitch), "e")
+    expected[:, :lanes] = (a.reshape(32, 16)[blocks].ravel() * factors).reshape(2, 2, 128).sum(axis=1)[:, :lanes]
+    result = bench(CASES, arch)("bilinear", lanes, per_block, pitch, a=a, b=weights, c=blocks * 32)
+    assert_array_equal(result("e")[: 2 * pitch], expected.ravel())
+
+
+def test_squeeze_keeps_the_chosen_lanes(bench):
+    a, chosen = RAMP[:256].astype("H"), np.stack([ORDER % 3 == 0, ORDER < 9])
+    bits = np.packbits(np.pad(chosen, ((0, 0), (0, 128))), axis=1, bitorder="little")
+    assert_array_equal(bench(CASES, A2)("squeeze", a=a, b=bits)("H")[: chosen.sum()], a[chosen.ravel()])
+    assert bench(CASES, A5)("squeeze", clean=False).kinds == [("error", "unsupported-on-arch")]
 
 
 def test_gathers(bench, arch):

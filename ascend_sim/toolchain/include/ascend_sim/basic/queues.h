@@ -16,6 +16,8 @@ struct TQueConfig {
   bool enableStaticEvtId = false, enableLoopQueue = false;
 };
 
+using TBufHandle = uint8_t*;
+
 // TPosition::MAX as the source or target stands for the usual neighbour of the other.
 template <TPosition source, TPosition target, int32_t depth, auto mask = 0>
 class TQueBind {
@@ -63,6 +65,18 @@ class TQueBind {
   ASCEND_SIM_API bool HasTensorInQue() { return GetTensorCountInQue() > 0; }
   ASCEND_SIM_API bool VacantInQue() { return GetTensorCountInQue() < depth; }
   ASCEND_SIM_API bool HasIdleBuffer() { return ascend_sim::issue("queue.count_free", number_); }
+
+  // For a pool of the program's own. The queue has memory once its last buffer has a place.
+  ASCEND_SIM_API void InitStartBufHandle(TBufHandle, uint8_t count, uint32_t) { number_ = -count; }
+  template <class Pool>
+  ASCEND_SIM_API void InitBufHandle(Pool* pool, uint32_t index, TBufHandle, uint32_t address, uint32_t bytes) {
+    auto& own = pool->ascend_sim_pool;
+    if (index >= std::size(own.places)) ascend_sim::issue("queue.too_many_places", std::size(own.places));
+    own.places[index][0] = address, own.places[index][1] = bytes;
+    if (int32_t(index) + 1 != -number_) return;
+    const ascend_sim::List<int64_t[2]> places{own.places, index + 1};
+    number_ = ascend_sim::issue("queue.init_at", places, pool->number_, source, target, depth);
+  }
 
   template <class... Places>
   ASCEND_SIM_API bool ascend_sim_init(int64_t pool, int64_t count, int64_t bytes, const Places&... places) {
@@ -113,6 +127,12 @@ class TBuf {
   template <class T>
   ASCEND_SIM_API void FreeTensor(LocalTensor<T>&) {}
 
+  ASCEND_SIM_API void InitStartBufHandle(TBufHandle, uint8_t, uint32_t) { slice_ = {}; }
+  template <class Pool>
+  ASCEND_SIM_API void InitBufHandle(Pool* pool, uint32_t, TBufHandle, uint32_t address, uint32_t bytes) {
+    slice_ = ascend_sim::slice_of(ascend_sim::issue("memory.init_buffer", bytes, pool->number_, position, address));
+  }
+
   ASCEND_SIM_API bool ascend_sim_init(int64_t pool, int64_t bytes) {
     slice_ = ascend_sim::slice_of(ascend_sim::issue("memory.init_buffer", bytes, pool, position));
     return true;
@@ -154,7 +174,27 @@ class Pool {
   int32_t number_;
 };
 
+template <size_t buffers>
+struct OwnPool {
+  uint32_t used = 0;
+  uint8_t count = 0, handles[buffers] = {};
+  int64_t places[buffers][2] = {};
+};
+
 }  // namespace ascend_sim
+
+#define EXTERN_IMPL_BUFPOOL(Name, position, buffers)                                                                  \
+ public:                                                                                                              \
+  static constexpr ::AscendC::TPosition ascend_sim_position = position;                                               \
+  int32_t number_ = -1;                                                                                               \
+  ::ascend_sim::OwnPool<buffers> ascend_sim_pool;                                                                     \
+  ASCEND_SIM_API void Init() { ascend_sim_pool.used = ascend_sim_pool.count = 0; }                                    \
+  ASCEND_SIM_API void Reset() { ::ascend_sim::issue("queue.reset", number_), Init(); }                                \
+  ASCEND_SIM_API ::AscendC::TBufHandle GetBufHandle(uint8_t offset) { return ascend_sim_pool.handles + offset; }      \
+  ASCEND_SIM_API uint32_t GetCurAddr() { return ::ascend_sim::issue("memory.pool_start", number_) + ascend_sim_pool.used; } \
+  ASCEND_SIM_API void SetCurAddr(uint32_t address) { ascend_sim_pool.used += address - GetCurAddr(); }                \
+  ASCEND_SIM_API uint8_t GetCurBufSize() { return ascend_sim_pool.count; }                                            \
+  ASCEND_SIM_API void SetCurBufSize(uint8_t count) { ascend_sim_pool.count = count; }
 
 namespace AscendC {
 

@@ -56,3 +56,13 @@ template <bool condition, class T, class U>
 using Conditional = std::conditional<condition, T, U>;
 
 }  // namespace AscendC
+
+// Makes a tiling that was fixed ahead of time into a constant.
+template <class T>
+constexpr T convert_from_bytes(const uint8_t* bytes) {
+  struct {
+    uint8_t each[sizeof(T)] = {};
+  } copy;
+  for (size_t at = 0; at < sizeof(T); ++at) copy.each[at] = bytes[at];
+  return __builtin_bit_cast(T, copy);
+}

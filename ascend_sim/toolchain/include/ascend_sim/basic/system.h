@@ -81,6 +81,10 @@ constexpr uint32_t DivCeil(uint32_t dividend, uint32_t divisor) {
   return divisor ? (dividend + divisor - 1) / divisor : 0;
 }
 template <class = void>
+constexpr int64_t CeilDiv(int64_t dividend, int64_t divisor) {
+  return divisor ? (dividend + divisor - 1) / divisor : 0;
+}
+template <class = void>
 constexpr uint32_t Ceil(uint32_t dividend, uint32_t divisor) {
   return DivCeil(dividend, divisor);
 }

@@ -40,6 +40,14 @@ BY_OFFSETS(Gather, "vector.gather")
 BY_OFFSETS(Scatter, "vector.scatter")
 #undef BY_OFFSETS
 
+template <class T>
+ASCEND_SIM_API void BilinearInterpolation(IN(T) dst, IN(T) src0, IN(uint32_t) offsets, IN(T) src1, ascend_sim::vec::Mask mask,
+                                          int64_t hRepeat, bool repeatMode, uint16_t dstBlkStride, uint16_t vROffset,
+                                          int64_t vRepeat, IN(uint8_t)) {
+  const auto rows = ascend_sim::vec::repeated(true, mask, vRepeat, dstBlkStride, vROffset / 16);
+  ascend_sim::issue("vector.bilinear", dst, src0, offsets, src1, rows, hRepeat, repeatMode, vROffset);
+}
+
 enum class GatherMaskMode : uint8_t { VERSION_V1, VERSION_V2 };
 constexpr GatherMaskMode defaultGatherMaskMode = GatherMaskMode::VERSION_V2;
 struct GatherMaskParams {
@@ -168,15 +176,18 @@ ASCEND_SIM_API void GetMrgSortResult(uint16_t& first, uint16_t& second, uint16_t
 }
 
 // Calls of older chips.
-#define OLDER(Name)                                \
-  template <class... Arguments>                    \
-  ASCEND_SIM_API void Name(const Arguments&...) {  \
-    ascend_sim::issue("vector.sort_proposals");    \
+#define OLDER(Name, instead)                                       \
+  template <class... Arguments>                                    \
+  ASCEND_SIM_API void Name(const Arguments&...) {                  \
+    ascend_sim::issue("vector.of_older_chips", ascend_sim::Text{instead}); \
   }
-OLDER(ProposalConcat)
-OLDER(ProposalExtract)
-OLDER(RpSort16)
-OLDER(MrgSort4)
+#define SORT "sort with `Sort32` and `MrgSort`"
+OLDER(ProposalConcat, SORT)
+OLDER(ProposalExtract, SORT)
+OLDER(RpSort16, SORT)
+OLDER(MrgSort4, SORT)
+OLDER(BroadCastVecToMM, "give `Mmad` a bias")
+#undef SORT
 #undef OLDER
 
 #undef IN

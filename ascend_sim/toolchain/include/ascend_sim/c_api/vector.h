@@ -197,6 +197,10 @@ ASCEND_SIM_API void asc_reduce_sync(T* dst, const T* src, const T* bits, uint16_
                                     uint16_t src_stride, uint8_t bits_stride) {
   asc_reduce(dst, src, bits, repeat, block, pattern, src_stride, bits_stride), asc_sync();
 }
+template <class T>
+ASCEND_SIM_API void asc_squeeze(T* dst, const T* src0, const T* src1, STRIDES_3) {
+  ISSUE("vector.squeeze", dst, src0, src1, REPEATS_3);
+}
 ASCEND_SIM_API int64_t asc_get_rsvd_count() { return *VEC::result<int64_t>("kept", 1, false); }
 
 enum ub_addr8_t { VA0, VA1, VA2, VA3, VA4, VA5, VA6, VA7 };

@@ -15,6 +15,13 @@ struct MatmulType {
   static constexpr LayoutMode layout = layoutMode;
   static constexpr bool isTrans = transposes, ibShare = shared;
   static constexpr ascend_sim::Nothing scaleFormat{};
+  static constexpr bool isSparse = false;
+};
+
+template <TPosition position, TPosition indexPosition, CubeFormat cubeFormat, class Element, bool transposes = false,
+          LayoutMode layoutMode = LayoutMode::NONE, bool shared = false>
+struct SparseMatmulType : MatmulType<position, cubeFormat, Element, transposes, layoutMode, shared> {
+  static constexpr bool isSparse = true;
 };
 
 template <TPosition position, TPosition scalePosition, CubeFormat cubeFormat, class Element, bool transposes = false,
@@ -32,7 +39,22 @@ struct GetMmDstType {
 
 template <auto copyOut = nullptr, auto copyA = nullptr, auto copyB = nullptr>
 struct MatmulCallBackFunc {
-  static constexpr bool ascend_sim_used = copyOut != nullptr || copyA != nullptr || copyB != nullptr;
+  static constexpr bool ascend_sim_used[] = {!std::is_null_pointer_v<decltype(copyA)>, !std::is_null_pointer_v<decltype(copyB)>,
+                                             !std::is_null_pointer_v<decltype(copyOut)>};
+
+  // Python has stopped in the middle of a product, and wants a base block in L1.
+  ASCEND_SIM_API static void ascend_sim_copy_in(uint64_t tiling, uint64_t data) {
+    int64_t got[7];
+    for (int at = 0; at < 7; ++at) got[at] = ascend_sim::issue("matmul.callback_argument", at);
+    const LocalTensor<int8_t> staged(ascend_sim::slice_of(got[1]), got[0] ? TPosition::B1 : TPosition::A1);
+    const void* gm = reinterpret_cast<const void*>(ASCEND_SIM_BASE + got[2]);
+    if constexpr (ascend_sim_used[0]) {
+      if (!got[0]) copyA(staged, gm, got[3], got[4], got[5], got[6], tiling, data);
+    }
+    if constexpr (ascend_sim_used[1]) {
+      if (got[0]) copyB(staged, gm, got[3], got[4], got[5], got[6], tiling, data);
+    }
+  }
 };
 
 namespace Impl::Detail {
@@ -65,11 +87,14 @@ class Matmul {
  public:
   ASCEND_SIM_API void Init(const TCubeTiling* tiling, TPipe* = nullptr) {
     static constexpr MatmulApiStaticTiling fixed = ascend_sim::static_tiling(settings);
-    const char* unsupported = Callbacks::ascend_sim_used ? "callbacks" : fixed.cfg.intraBlockPartSum ? "`intraBlockPartSum`" : "";
+    const char* unsupported = Callbacks::ascend_sim_used[2] ? "a callback for C" : fixed.cfg.intraBlockPartSum ? "`intraBlockPartSum`" : "";
     const TCubeTiling given = tiling ? *tiling : TCubeTiling{};
     number_ = ascend_sim::issue("matmul.init", given, fixed, fixed.cfg, Text{unsupported},
-                                Text{Policy<settings>::ascend_sim_tiles}, Kind<A>{}, Kind<B>{}, Kind<C>{});
+                                Text{Policy<settings>::ascend_sim_tiles}, Callbacks::ascend_sim_used, Kind<A>{}, Kind<B>{},
+                                Kind<C>{});
   }
+  // It picks the vendor's message queue. Ours follows from the core that calls.
+  ASCEND_SIM_API void SetSubBlockIdx(uint8_t) {}
   ASCEND_SIM_API void End() { call("end"); }
 
   template <template <class> class Tensor>
@@ -92,6 +117,9 @@ class Matmul {
   ASCEND_SIM_API void SetBias(const Tensor<typename Bias::T>& bias) {
     call("set_bias", bias);
   }
+  ASCEND_SIM_API void SetSparseIndex(const GlobalTensor<uint8_t>& indices) { call("set_sparse_index", indices); }
+  ASCEND_SIM_API void SetUserDefInfo(uint64_t tiling) { for_callbacks_[0] = tiling; }
+  ASCEND_SIM_API void SetSelfDefineData(uint64_t data) { for_callbacks_[1] = data; }
   ASCEND_SIM_API void DisableBias() { call("set_bias", nullptr); }
   ASCEND_SIM_API void ClearBias() { call("set_bias", nullptr); }
   ASCEND_SIM_API void SetQuantScalar(uint64_t scale) { call("set_quantisation", scale); }
@@ -160,14 +188,20 @@ class Matmul {
  private:
   template <class Type>
   struct Kind : Type {
-    using Type::format, Type::ibShare, Type::isTrans, Type::layout, Type::pos, Type::scaleFormat;
+    using Type::format, Type::ibShare, Type::isSparse, Type::isTrans, Type::layout, Type::pos, Type::scaleFormat;
     ascend_sim::Type<typename Type::T> type;
-    ASCEND_SIM_FIELDS(pos, format, type, isTrans, layout, ibShare, scaleFormat)
+    ASCEND_SIM_FIELDS(pos, format, type, isTrans, layout, ibShare, scaleFormat, isSparse)
   };
 
   template <class... Arguments>
   ASCEND_SIM_API int64_t call(const char* method, const Arguments&... arguments) {
-    return ascend_sim::issue("matmul.call", arguments..., number_, Text{method});
+    int64_t reply = ascend_sim::issue("matmul.call", arguments..., number_, Text{method});
+    if constexpr (Callbacks::ascend_sim_used[0] || Callbacks::ascend_sim_used[1]) {
+      for (; reply < 0; reply = ascend_sim::issue("matmul.callback_done")) {
+        Callbacks::ascend_sim_copy_in(for_callbacks_[0], for_callbacks_[1]);
+      }
+    }
+    return reply;
   }
 
   ASCEND_SIM_API static GlobalTensor<Result> in_gm(int64_t address) {
@@ -177,6 +211,7 @@ class Matmul {
   }
 
   int32_t number_ = 0;
+  uint64_t for_callbacks_[2] = {};
 };
 
 template <class A, class B, class C, class Bias = C, const auto& settings = CFG_NORM, class Callbacks = MatmulCallBackFunc<>,

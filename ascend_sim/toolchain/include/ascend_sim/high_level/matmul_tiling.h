@@ -76,8 +76,13 @@ class MatmulApiTilingBase {
   MatmulApiTilingBase() {}
   explicit MatmulApiTilingBase(const platform_ascendc::PlatformAscendC&) {}
 
-  int32_t SetAType(TPosition, CubeFormat, DataType type, bool = false) { return set(&wanted_.bits, bits_of(type)); }
-  int32_t SetBType(TPosition, CubeFormat, DataType, bool = false) { return 0; }
+  int32_t SetAType(TPosition position, CubeFormat, DataType type, bool = false) {
+    if (position == TPosition::TSCM) wanted_.minM = INT32_MAX;  // A matrix in L1 is not shared out. Inferred.
+    return set(&wanted_.bits, bits_of(type));
+  }
+  int32_t SetBType(TPosition position, CubeFormat, DataType, bool = false) {
+    return position == TPosition::TSCM ? set(&wanted_.minN, INT32_MAX) : 0;
+  }
   int32_t SetCType(TPosition position, CubeFormat, DataType type) {
     return set(&wanted_.resultBits, bits_of(type), position >= TPosition::VECIN && position <= TPosition::VECCALC);
   }
@@ -86,7 +91,7 @@ class MatmulApiTilingBase {
   int32_t SetScaleBType(TPosition, CubeFormat, bool = true) { return 0; }
   int32_t SetDequantType(DequantType) { return 0; }
   int32_t SetDoubleBuffer(bool, bool, bool, bool, bool = true, bool = true) { return 0; }
-  int32_t SetSparse(bool = false) { return 0; }
+  int32_t SetSparse(bool sparse = false) { return sparse ? set(&wanted_.minBaseK, 64) : 0; }
   int32_t SetMadType(MatrixMadType type) { return set(&wanted_.mx, type == MatrixMadType::MXMODE); }
   int32_t EnableBias(bool bias = false) { return set(&wanted_.bias, bias); }
   int32_t SetBias(bool bias = false) { return EnableBias(bias); }

@@ -351,3 +351,8 @@ struct FrameLayoutFormat {
 };
 
 }  // namespace AscendC::Te
+
+// The basic API has the same layouts.
+namespace AscendC {
+using Te::Coord, Te::Layout, Te::MakeCoord, Te::MakeLayout, Te::MakeShape, Te::MakeStride, Te::Shape, Te::Stride;
+}
