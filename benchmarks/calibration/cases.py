@@ -138,7 +138,7 @@ def int64_divide(row: Row) -> Case:
 def _tiling(row: Row, size: Sequence[int], single: Sequence[int], base: Sequence[int], steps: Sequence[int]) -> Tiling:
     """Where a copy brings one tile, the published times of MTE2 and MTE1 add up to the whole: L1 has one buffer."""
     depths = [step * (1 if row.says("one tile") else 2) for step in steps]
-    return Tiling(row.blocks, *size, size[2], *single, *base, *depths, 1, 1, *steps, iterateOrder=1)
+    return Tiling(row.blocks, *size, size[2], *single, *base, *depths, stepKa=steps[0], stepKb=steps[1], iterateOrder=1)
 
 
 def matmul(row: Row) -> Case:

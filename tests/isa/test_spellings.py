@@ -169,6 +169,7 @@ HOST = """
 #include "acl/acl.h"
 #include "tiling/tiling_api.h"
 using namespace matmul_tiling;
+static_assert(sizeof(TCubeTiling) == 200 && offsetof(TCubeTiling, isBias) == 60 && offsetof(TCubeTiling, stepKa) == 104);
 int main() {
     aclrtContext context;
     aclError failed = aclInit(nullptr) | aclrtSetDevice(0) | aclrtCreateContext(&context, 0);

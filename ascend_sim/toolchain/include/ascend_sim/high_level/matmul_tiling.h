@@ -3,12 +3,12 @@
 
 #include "platform.h"
 
-// The first 23 are in the order of `Tiling` in tiling.py.
+// Programs keep tilings as raw bytes, so the order matters. The first 33 are `Tiling` in tiling.py.
 #define ASCEND_SIM_CUBE_TILING(F)                                                                                   \
   F(usedCoreNum) F(M) F(N) F(Ka) F(Kb) F(singleCoreM) F(singleCoreN) F(singleCoreK) F(baseM) F(baseN) F(baseK)      \
-  F(depthA1) F(depthB1) F(stepM) F(stepN) F(stepKa) F(stepKb) F(isBias) F(transLength) F(iterateOrder) F(dbL0A)     \
-  F(dbL0B) F(dbL0C) F(shareMode) F(shareL1Size) F(shareL0CSize) F(shareUbSize) F(batchM) F(batchN) F(singleBatchM)  \
-  F(singleBatchN) F(depthAL1CacheUB) F(depthBL1CacheUB) F(ALayoutInfoB) F(ALayoutInfoS) F(ALayoutInfoN)             \
+  F(depthA1) F(depthB1) F(stepM) F(stepN) F(isBias) F(transLength) F(iterateOrder) F(shareMode) F(shareL1Size)      \
+  F(shareL0CSize) F(shareUbSize) F(batchM) F(batchN) F(singleBatchM) F(singleBatchN) F(stepKa) F(stepKb) F(depthAL1CacheUB) \
+  F(depthBL1CacheUB) F(dbL0A) F(dbL0B) F(dbL0C) F(ALayoutInfoB) F(ALayoutInfoS) F(ALayoutInfoN)             \
   F(ALayoutInfoG) F(ALayoutInfoD) F(BLayoutInfoB) F(BLayoutInfoS) F(BLayoutInfoN) F(BLayoutInfoG) F(BLayoutInfoD)   \
   F(CLayoutInfoB) F(CLayoutInfoS1) F(CLayoutInfoN) F(CLayoutInfoG) F(CLayoutInfoS2) F(BatchNum) F(mxTypePara)
 #define ASCEND_SIM_TILING_FIELD(name) TILING_DATA_FIELD_DEF(int32_t, name)
