@@ -4,7 +4,7 @@ from ascend_sim.views import right, wrong
 quiz = Quiz(
     [
         Question(
-            "A vector kernel copies in `x`, copies in `y`, adds them, and copies out. How many barriers does it need?",
+            "A kernel copies in `x`, copies in `y`, adds them, and copies out. How many of the gaps need a barrier?",
             wrong("None: the calls are in the right order.", "That is the order of issue. Pipes finish in any order."),
             right("Two.", "One after the copies in, and one after the add (lesson 2.5)."),
             wrong("Three.", "The two copies in fill different arrays, so neither need wait for the other."),
