@@ -38,10 +38,5 @@ if ! grep -qsF "$(pwd -P)/.venv" .venv/bin/pip || ! [ -x .venv/bin/python ]; the
         fail "$python could not create .venv" "on Debian or Ubuntu: sudo apt install python3-venv"
 fi
 echo "Installing ascend-sim in .venv; the first time, this takes a few minutes."
-pip=".venv/bin/python -m pip --disable-pip-version-check"
-# PyPI's build of torch brings gigabytes of CUDA. Where pip has a mirror, that alone is used.
-if ! $pip config list | grep -qE 'index-url|no-index|find-links'; then
-    $pip install --quiet "$(grep -o 'torch==[0-9.]*' pyproject.toml)" --index-url https://download.pytorch.org/whl/cpu
-fi
-$pip install --quiet --editable ".[torch${extra:+,$extra}]"
+sh scripts/install.sh .venv/bin/python --editable ".[torch${extra:+,$extra}]"
 echo "$wanted" | tee .venv/installed-lab >"$stamp"
