@@ -8,7 +8,7 @@ from ascend_sim.graph_engine import built_in
 from ascend_sim.graph_engine.custom import CustomOperators, Placed
 from ascend_sim.graph_engine.graph import Description, Graph, GraphError, Node, Value
 from ascend_sim.graph_engine.passes import PASSES
-from ascend_sim.graph_engine.planning import Slot, assign_streams, plan_memory
+from ascend_sim.graph_engine.planning import Slot, assign_streams, plan_memory, size_of
 from ascend_sim.instructions import Array
 
 
@@ -76,6 +76,7 @@ def compile_graph(graph: Graph, inputs: Sequence[Description], custom: CustomOpe
         for slot in slots
     ]
     report = {"name": graph.name, "stages": stages, "tasks": [node.name for node in streams], "memory": memory}
+    report["unshared_bytes"] = sum(size_of(value) for slot in slots for value in slot.tenants)
     return Compiled(graph, custom, streams, slots, report)
 
 

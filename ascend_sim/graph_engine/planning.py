@@ -17,6 +17,10 @@ class Slot:
     tenants: list[Value] = field(default_factory=list)
 
 
+def size_of(value: Value) -> int:
+    return max(1, -(-value.description.nbytes // ALIGNMENT)) * ALIGNMENT
+
+
 def assign_streams(graph: Graph) -> dict[Node, int]:
     """A task follows a producer that is still the last of its stream. Any other starts a branch."""
     streams: dict[Node, int] = {}
@@ -44,7 +48,7 @@ def plan_memory(graph: Graph, streams: dict[Node, int]) -> list[Slot]:
         waited_for = [each for each in (last.get(stream), *(value.node for value in node.operands)) if each in streams]
         ended[node], last[stream] = {other for each in waited_for for other in (each, *ended[each])}, node
         for value in node.values:
-            size = max(1, -(-value.description.nbytes // ALIGNMENT)) * ALIGNMENT
+            size = size_of(value)
             free = [
                 slot
                 for slot in slots

@@ -13,19 +13,23 @@ from ascend_sim.toolchain.torch_headers import STAND_IN
 
 CMAKE_PACKAGE = compiler.HERE / "cmake"
 STAND_INS = STAND_IN.parent  # The vendor's Python packages: on the path only by `env`, `run` or the extension.
-RUNTIME_LIBRARIES = ("ascendcl", "acl_rt", "acl_rtc", "c_sec", "msprofiler", "graph", "ge_runner")
+RUNTIME_LIBRARIES = ("ascendcl", "acl_rt", "acl_rtc", "c_sec", "msprofiler", "graph", "ge_runner", "nnopbase")
 # Projects name these, but what we have of them is in the headers or the runtime.
 EMPTY_LIBRARIES = (
     *("tiling_api", "register", "platform", "graph_base", "unified_dlog", "ascendalog", "mmpa", "runtime", "nnopbase"),
     *("ascendc_runtime", "error_manager", "profapi", "runtime_camodel", "npu_drv", "gert"),
 )
+COMMANDS = {
+    "bisheng": "from ascend_sim.toolchain.driver import main; sys.exit(main(sys.argv[1:]))",
+    "ascend-sim-package": "from ascend_sim.toolchain.packages import main; sys.exit(main())",
+}
 HOME_VARIABLES = ("ASCEND_HOME_PATH", "ASCEND_TOOLKIT_HOME")
 SEARCH_PATHS = {"PATH": "bin", "CMAKE_PREFIX_PATH": "", "LIBRARY_PATH": "lib64"}
 
 
 def folder() -> Path:
     runtime, headers = compiler.host_runtime(), header_folder()
-    python = compiler.python_command("from ascend_sim.toolchain.driver import main; sys.exit(main(sys.argv[1:]))")
+    python = {name: compiler.python_command(code) for name, code in COMMANDS.items()}
     recipe = [path.read_bytes() for path in (Path(__file__), *sorted(CMAKE_PACKAGE.iterdir()))]
     public = sorted(path for path in compiler.INCLUDE.iterdir() if path.name != "ascend_sim")
     name = f"toolkit-{digest(runtime, headers, python, public, *recipe)}"
@@ -34,8 +38,9 @@ def folder() -> Path:
         shutil.copytree(CMAKE_PACKAGE, root / "lib" / "cmake" / "ASC", copy_function=shutil.copyfile)
         for part in ("bin", "include", "lib64"):
             (root / part).mkdir()
-        (root / "bin" / "bisheng").write_text(f'#!/bin/sh\nexec {shlex.join(python)} "$@"\n')
-        (root / "bin" / "bisheng").chmod(0o755)
+        for command, words in python.items():
+            (root / "bin" / command).write_text(f'#!/bin/sh\nexec {shlex.join(words)} "$@"\n')
+            (root / "bin" / command).chmod(0o755)
         for path in public:
             (root / "include" / path.name).symlink_to(path)
         for library in RUNTIME_LIBRARIES:

@@ -31,7 +31,7 @@ class GraphView(Figure):
     def summary(self) -> str:
         if self["step"] == MEMORY:
             slots = self.report["memory"]
-            shared, apart = sum(s["bytes"] for s in slots), sum(s["bytes"] * len(s["tenants"]) for s in slots)
+            shared, apart = sum(s["bytes"] for s in slots), self.report["unshared_bytes"]
             lines = [f"{size_text(s['bytes'])}: {', then '.join(name for name, *_ in s['tenants'])}" for s in slots]
             return "\n".join([f"Results take {size_text(shared)} of GM, in place of {size_text(apart)}.", *lines])
         before, after = self._stages()

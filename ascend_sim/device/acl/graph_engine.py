@@ -40,6 +40,10 @@ class GraphEngineCalls(Calls):
             if self._runs[handle].dead:
                 del self._runs[handle]
 
+    def on_refuse_operator(self, *words: str) -> None:
+        name, problem = (bytes.fromhex(each).decode() for each in words)
+        raise AclError(INVALID_PARAMETER, f"operator `{name}`: {problem}" if name else problem)
+
     def _run_graph(self, text: str) -> str:
         request, send, memory = json.loads(text), getcurrent().parent.switch, _Memory(self)
         if "error" in request:

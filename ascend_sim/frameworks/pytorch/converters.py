@@ -46,7 +46,7 @@ def graph_of(module: torch.fx.GraphModule, arguments: Sequence[Any]) -> tuple[Gr
     given = [_add("Data") if isinstance(each, torch.Tensor) else each for each in arguments]
     inputs = list(_nodes)
     returned = _Converting(module).run(*given)
-    return Graph("graph", list(_nodes), inputs, [each for each in returned if isinstance(each, Value)]), returned
+    return Graph("from torch", list(_nodes), inputs, [each for each in returned if isinstance(each, Value)]), returned
 
 
 class _Converting(torch.fx.Interpreter):

@@ -6,3 +6,5 @@ set(ASCEND_CANN_PACKAGE_PATH "${ASCEND_SIM_HOME}")
 function(ascendc_compile_definitions target)
   target_compile_definitions(${target} ${ARGN})
 endfunction()
+
+include("${CMAKE_CURRENT_LIST_DIR}/Packages.cmake")

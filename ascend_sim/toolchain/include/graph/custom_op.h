@@ -82,6 +82,7 @@ namespace ascend_sim {
 bool register_operator(const char* type, ge::BaseCustomOp* (*make)());
 }
 
-#define REG_AUTO_MAPPING_OP(type) \
+#define REG_AUTO_MAPPING_OP(type) ASCEND_SIM_MAP_OP(type, new type)
+#define ASCEND_SIM_MAP_OP(type, make) \
   __attribute__((used)) static const char type##_mark[] = "\0GE operator " #type; /* Python looks for it. */ \
-  static const bool type##_is_mapped = ::ascend_sim::register_operator(#type, []() -> ::ge::BaseCustomOp* { return new type; })
+  static const bool type##_is_mapped = ::ascend_sim::register_operator(#type, []() -> ::ge::BaseCustomOp* { return make; })

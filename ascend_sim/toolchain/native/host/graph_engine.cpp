@@ -217,6 +217,7 @@ Status GEInitialize(const std::map<AscendString, AscendString>&) {
   for (string folder; getline(folders, folder, ':');) {
     glob_t found{};
     glob((folder + "/op_graph/lib/linux/*/*.so").c_str(), 0, nullptr, &found);
+    glob((folder + "/libcust_opapi.so").c_str(), GLOB_APPEND, nullptr, &found);
     for (size_t at = 0; at < found.gl_pathc; ++at) {
       if (!dlopen(found.gl_pathv[at], RTLD_NOW)) return fprintf(stderr, "GEInitialize: %s\n", dlerror()), FAILED;
     }

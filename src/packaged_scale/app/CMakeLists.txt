@@ -1,0 +1,10 @@
+cmake_minimum_required(VERSION 3.16)
+project(scale_app LANGUAGES CXX)
+set(CMAKE_CXX_STANDARD 17)
+find_package(course REQUIRED)
+
+add_executable(packaged_scale main.cpp)
+target_include_directories(packaged_scale PRIVATE $ENV{ASCEND_HOME_PATH}/include)
+target_link_directories(packaged_scale PRIVATE $ENV{ASCEND_HOME_PATH}/lib64)
+target_link_libraries(packaged_scale PRIVATE course::course nnopbase acl_rt graph ge_runner graph_base)
+target_include_directories(packaged_scale PRIVATE $ENV{ASCEND_HOME_PATH}/opp/built-in/op_proto/inc)
