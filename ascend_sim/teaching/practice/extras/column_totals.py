@@ -10,12 +10,14 @@ constexpr uint32_t COLUMNS = 128;
 
 __global__ __mix__(0, 1) void column_totals(__gm__ float* x, __gm__ float* totals, uint32_t rows)
 {
-    InitSocState();
     GlobalTensor<float> xGm, totalsGm;
     xGm.SetGlobalBuffer(x);
     totalsGm.SetGlobalBuffer(totals);
-    LocalMemAllocator<Hardware::UB> ub;
-    LocalTensor<float> line = ub.Alloc<float>(COLUMNS), partial = ub.Alloc<float>(COLUMNS);
+    TPipe pipe;
+    TBuf<TPosition::VECCALC> lineRoom, partialRoom;
+    pipe.InitBuffer(lineRoom, COLUMNS * sizeof(float));
+    pipe.InitBuffer(partialRoom, COLUMNS * sizeof(float));
+    LocalTensor<float> line = lineRoom.Get<float>(), partial = partialRoom.Get<float>();
     Duplicate(partial, 0.0f, COLUMNS);
     PipeBarrier<PIPE_ALL>();
 

@@ -9,13 +9,17 @@ using namespace AscendC;
 
 __global__ __vector__ void layer_norm(__gm__ float* x, __gm__ float* y, uint32_t rows, uint32_t columns)
 {
-    InitSocState();
     GlobalTensor<float> xGm, yGm;
     xGm.SetGlobalBuffer(x);
     yGm.SetGlobalBuffer(y);
-    LocalMemAllocator<Hardware::UB> ub;
-    LocalTensor<float> line = ub.Alloc<float>(columns), squares = ub.Alloc<float>(columns);
-    LocalTensor<float> work = ub.Alloc<float>(columns), sum = ub.Alloc<float>(8);
+    TPipe pipe;
+    TBuf<TPosition::VECCALC> lineRoom, squaresRoom, workRoom, sumRoom;
+    pipe.InitBuffer(lineRoom, columns * sizeof(float));
+    pipe.InitBuffer(squaresRoom, columns * sizeof(float));
+    pipe.InitBuffer(workRoom, columns * sizeof(float));
+    pipe.InitBuffer(sumRoom, 8 * sizeof(float));
+    LocalTensor<float> line = lineRoom.Get<float>(), squares = squaresRoom.Get<float>();
+    LocalTensor<float> work = workRoom.Get<float>(), sum = sumRoom.Get<float>();
     float share = 1.0f / static_cast<int32_t>(columns);
 
     for (uint32_t row = GetBlockIdx(); row < rows; row += GetBlockNum()) {
