@@ -75,7 +75,12 @@ def compile_graph(graph: Graph, inputs: Sequence[Description], custom: CustomOpe
         {"bytes": slot.size, "tenants": [(each.node.name, order[each.node], last_use[each]) for each in slot.tenants]}
         for slot in slots
     ]
-    report = {"name": graph.name, "stages": stages, "tasks": [node.name for node in streams], "memory": memory}
+    report: dict[str, Any] = {
+        "name": graph.name,
+        "stages": stages,
+        "tasks": [node.name for node in streams],
+        "memory": memory,
+    }
     report["unshared_bytes"] = sum(size_of(value) for slot in slots for value in slot.tenants)
     return Compiled(graph, custom, streams, slots, report)
 

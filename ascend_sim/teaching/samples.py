@@ -8,3 +8,8 @@ def sample(project: str, *regions: str) -> str:
     """Regions of `src/PROJECT/PROJECT.asc`, in the order given."""
     includes = "\n\n".join(f"@@include src/{project}/{project}.asc#{region}" for region in regions)
     return expand_includes(includes, find_course()) + "\n"
+
+
+def shared_kernel(name: str) -> str:
+    """The kernel in `src/common/NAME.h`."""
+    return expand_includes(f"@@include src/common/{name}.h#kernel", find_course()) + "\n"

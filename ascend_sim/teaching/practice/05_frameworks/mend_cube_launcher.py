@@ -1,47 +1,9 @@
 import numpy as np
 
 from ascend_sim.teaching.exercises import Exercise, Wrong, edited
+from ascend_sim.teaching.samples import shared_kernel
 
-SOLUTION = """
-#include "acl/acl.h"
-#include "kernel_operator.h"
-using namespace AscendC;
-
-constexpr uint32_t TILE = 2048;
-
-__global__ __vector__ void multiply(__gm__ float* x, __gm__ float* y, __gm__ float* z, uint32_t n)
-{
-    GlobalTensor<float> xGm, yGm, zGm;
-    xGm.SetGlobalBuffer(x);
-    yGm.SetGlobalBuffer(y);
-    zGm.SetGlobalBuffer(z);
-    TPipe pipe;
-    TQue<TPosition::VECIN, 1> inQueue;
-    TQue<TPosition::VECOUT, 1> outQueue;
-    pipe.InitBuffer(inQueue, 2, 2 * TILE * sizeof(float));
-    pipe.InitBuffer(outQueue, 2, TILE * sizeof(float));
-    DataCopyPadExtParams<float> noPadding{false, 0, 0, 0};
-
-    for (uint32_t at = GetBlockIdx() * TILE; at < n; at += GetBlockNum() * TILE) {
-        uint32_t count = n - at < TILE ? n - at : TILE;
-        DataCopyExtParams span{1, count * uint32_t{sizeof(float)}, 0, 0, 0};
-        LocalTensor<float> in = inQueue.AllocTensor<float>();
-        DataCopyPad(in, xGm[at], span, noPadding);
-        DataCopyPad(in[TILE], yGm[at], span, noPadding);
-        inQueue.EnQue(in);
-
-        in = inQueue.DeQue<float>();
-        LocalTensor<float> out = outQueue.AllocTensor<float>();
-        Mul(out, in, in[TILE], count);
-        outQueue.EnQue(out);
-        inQueue.FreeTensor(in);
-
-        out = outQueue.DeQue<float>();
-        DataCopyPad(zGm[at], out, span);
-        outQueue.FreeTensor(out);
-    }
-}
-
+LAUNCHER = """
 void launch(float* x, float* square, float* z, uint32_t n, aclrtStream stream)
 {
     uint32_t blocks = n < 8 * TILE ? (n + TILE - 1) / TILE : 8;
@@ -49,6 +11,7 @@ void launch(float* x, float* square, float* z, uint32_t n, aclrtStream stream)
     multiply<<<blocks, 0, stream>>>(square, x, z, n);
 }
 """
+SOLUTION = '#include "acl/acl.h"\n' + shared_kernel("multiply") + LAUNCHER
 IN_PLACE = {"(x, x, square, n)": "(x, x, x, n)", "(square, x, z, n)": "(x, x, z, n)"}
 ROUNDS_DOWN = {"(n + TILE - 1) / TILE": "n / TILE"}
 
