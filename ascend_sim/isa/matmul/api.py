@@ -59,7 +59,12 @@ class Matmul:
 
     def set_tensor(self, operand: Operand, transposed: bool, side: str) -> None:
         if transposed and not self.kinds[side].isTrans:
-            raise self.fault(f"is told that {side} is transposed, but its `MatmulType` has ISTRANS false")
+            fault = self.fault(f"is told that {side} is transposed, but its `MatmulType` has ISTRANS false")
+            if operand.type.bits != 16:
+                raise fault
+            why = "the documentation says that the result is then wrong, though vendor code does it with 16-bit types"
+            warning = replace(fault.finding, severity="warning", why=why, help="set ISTRANS to true")
+            self.link.core.report((self.link.site, "ISTRANS"), lambda: warning)
         self.inputs[side] = self.link.reachable(side, operand), bool(transposed), next(_versions)
         self.remaining = None
 

@@ -181,6 +181,16 @@ __global__ __mix__(1, 2) void same_output(ARGUMENTS) {
     mm.SetTensorB(Gm<half>(b));
     mm.IterateAll(Gm<float>(c));  // here
 }
+template <class T> __aicore__ void Undeclared(ARGUMENTS) {
+    TPipe pipe;
+    Matmul<InGm<T>, InGm<T>, InGm<float>> mm;
+    REGIST_MATMUL_OBJ(&pipe, nullptr, mm, &t);
+    mm.SetTensorA(Gm<T>(a));
+    mm.SetTensorB(Gm<T>(b), true);
+    mm.IterateAll(Gm<float>(c));
+}
+__global__ __cube__ void undeclared_e(ARGUMENTS) { Undeclared<half>(a, b, bias, c, t); }
+__global__ __cube__ void undeclared_f(ARGUMENTS) { Undeclared<float>(a, b, bias, c, t); }
 __global__ __cube__ void unregistered(ARGUMENTS) {
     Matmul<InGm<half>, InGm<half>, InGm<float>> mm;
     mm.SetTensorA(Gm<half>(a));  // here
@@ -314,6 +324,13 @@ def test_mistakes_are_named_on_the_learner_s_line(build, marked, name, blocks, k
     arrays = small((32, 32)), small((32, 32)), None, ascend_sim.empty((32, 32))
     run = getattr(build(SOURCE), name)[blocks](*arrays, packed(choose("dav-3510", 32, 32, 32)), check=False)
     assert (run.findings[0].kind, marked(run.findings[0])) == (kind, {"here"})
+
+
+@pytest.mark.parametrize(("dtype", "severity"), [("e", "warning"), ("f", "error")])
+def test_a_transpose_that_the_type_does_not_declare(build, dtype, severity):
+    arrays = small((32, 32), dtype), small((32, 32), dtype), None, ascend_sim.empty((32, 32))
+    run = getattr(build(SOURCE), f"undeclared_{dtype}")[1](*arrays, packed(choose("dav-3510", 32, 32, 32)), check=False)
+    assert [each.severity for each in run.findings if each.kind == "bad-argument"] == [severity]
 
 
 @settings(derandomize=True, deadline=None, max_examples=200)
