@@ -95,6 +95,40 @@ __global__ __cube__ void product(__gm__ half* a, __gm__ half* b, __gm__ float* c
     PipeBarrier<PIPE_ALL>();
 }
 
+// 16 x 32 x 16, with a bias and a scale for each column.
+__global__ __cube__ void quantised(__gm__ half* a, __gm__ half* b, __gm__ float* bias, __gm__ uint64_t* scales,
+                                   __gm__ int8_t* c) {
+    using namespace AscendC::Te;
+    InitSocState();
+    __cbuf__ float bias1[32];
+    __cbuf__ uint64_t scales1[32];
+    __biasbuf__ float first[32];
+    LocalTensor<half> a1(TPosition::A1, 4096, 256), b1(TPosition::B1, 8192, 512);
+    LocalTensor<half> a0(TPosition::A2, 0, 256), b0(TPosition::B2, 0, 512);
+    LocalTensor<float> c0(TPosition::CO1, 0, 512);
+    LocalTensor<uint64_t> table(TPosition::C2PIPE2GM, 0, 32);
+    auto second = LocalMemAllocator<Hardware::BIAS>().Alloc<TPosition::C2, float>(32);
+    auto row = [](auto* at) { return MakeTensor(MakeMemPtr(at), MakeFrameLayout<NDLayoutPtn>(1, 32)); };
+    Te::Copy(MakeCopy(CopyGM2L1{}), row(bias1), row(bias));
+    Te::Copy(MakeCopy(CopyGM2L1{}), row(scales1), row(scales));
+    DataCopy(a1, Gm(a), 256), DataCopy(b1, Gm(b), 512);
+    PipeBarrier<PIPE_ALL>();
+    Te::Copy(MakeCopy(CopyL12BT{}, CopyL12BTTraitDefault{}), row(first), row(bias1));
+    Te::Copy(MakeCopy(CopyL12BT{}), row((__biasbuf__ float*)second.GetPhyAddr()), row(bias1));
+    Te::Copy(MakeCopy(CopyL12FB{}), row((__fbuf__ uint64_t*)table.GetPhyAddr()), row(scales1));
+    LoadData3DParamsV2<half> line;
+    line.l1H = 1, line.l1W = line.mExtension = line.channelSize = line.kExtension = 16;
+    SetLoadDataRepeatWithStride(LoadDataRepeatParamWithStride(0, 1, 0, 1));
+    LoadDataWithStride(a0, a1, line);
+    LoadData(b0, b1, LoadData2DParams(0, 2, 1, 0, 0, false, 0));
+    PipeBarrier<PIPE_ALL>();
+    AscendC::Mmad(c0, a0, b0, second, AscendC::MmadParams(16, 32, 16, 0, true, false));
+    PipeBarrier<PIPE_ALL>();
+    SetFixPipeConfig(table), SetFixpipeNz2ndFlag(1, 0, 0);
+    DataCopy(Gm(c), c0, DataCopyCO12DstParams(32, 16, 32, 16, QuantMode_t::VQF322B8_PRE, 0, false, true));
+    PipeBarrier<PIPE_ALL>();
+}
+
 __simd_callee__ inline void Softly(vector_float& y, vector_float& x, vector_bool& all) {
     vector_float first, largest, up, down;
     asc_duplicate(first, x, all);
@@ -169,7 +203,8 @@ HOST = """
 #include "acl/acl.h"
 #include "tiling/tiling_api.h"
 using namespace matmul_tiling;
-static_assert(sizeof(TCubeTiling) == 200 && offsetof(TCubeTiling, isBias) == 60 && offsetof(TCubeTiling, stepKa) == 104);
+static_assert(sizeof(TCubeTiling) == 200);
+static_assert(offsetof(TCubeTiling, isBias) == 60 && offsetof(TCubeTiling, stepKa) == 104);
 int main() {
     aclrtContext context;
     aclError failed = aclInit(nullptr) | aclrtSetDevice(0) | aclrtCreateContext(&context, 0);
@@ -199,6 +234,8 @@ int main() {
     show(one, DataType::DT_FLOAT16, TPosition::GM);
     show(scaled, DataType::DT_FLOAT8_E5M2, TPosition::GM);
     show(from_l1, DataType::DT_FLOAT16, TPosition::TSCM);
+    const AscendC::TensorShape shape{{4, 64}};
+    failed |= AscendC::GetSoftMaxMaxTmpSize(shape, 4, false) != 4 * AscendC::GetSoftMaxMinTmpSize(shape, 4, false);
     std::cout << platform.GetLibApiWorkSpaceSize();
     return failed != ACL_ERROR_NONE;
 }
@@ -231,6 +268,14 @@ def test_a_product_with_named_fields(build):
     c = ascend_sim.empty((2, 37, 21))
     clean(build(SOURCE).product[1](a.T.copy(), b.T.copy(), c, 37, 21, 50))
     assert_array_equal(c, [a.astype("f") @ b.astype("f")] * 2)
+
+
+def test_a_bias_and_scales_by_the_tensor_api(build):
+    a, b, bias = (rng.integers(-3, 4, shape) for shape in [(16, 16), (32, 16), 32])
+    scales, c = rng.integers(1, 6, 32).astype("f"), ascend_sim.empty((16, 32), np.int8)
+    to_signed = scales.view(np.uint32).astype(np.uint64) | 1 << 46
+    clean(build(SOURCE).quantised[1](a.astype("e"), b.astype("e"), bias.astype("f"), to_signed, c))
+    assert_array_equal(c, ((a @ b.T + bias) * scales).clip(-128, 127))
 
 
 def test_registers_in_both_spellings(build):

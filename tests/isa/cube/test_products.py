@@ -102,8 +102,10 @@ KERNEL(scaled) { Chain<fp8_e4m3fn_t> x(m, n, k);
     uint16_t pairs = k / 64;
     LoadData(x.a0, x.a1, scales, {0, 0, x.m1, x.k1, 4, x.m1, false, 0}, LoadData2DMxParams(0, 0,
             x.m1, pairs, pairs, pairs));
-    LoadData(x.b0, x.b1, scales, {0, 0, x.n1, x.k1, 4, x.n1, false, 0}, LoadData2DMxParams(x.m1, 0,
-            x.n1, pairs, pairs, pairs));
+    LoadData2DMxParams ofB;
+    ofB.xStartPosition = x.m1, ofB.yStartPosition = 0, ofB.xStep = x.n1;
+    ofB.yStep = ofB.srcStride = ofB.dstStride = pairs;
+    LoadData(x.b0, x.b1, scales, {0, 0, x.n1, x.k1, 4, x.n1, false, 0}, ofB);
     Sync<HardEvent::MTE1_M>();
     MmadMx(x.c0, x.a0, x.b0, x.Params());
     x.Store(c);

@@ -95,9 +95,21 @@ __global__ __cube__ void batch(ARGUMENTS) {
     mm.SetBias(Gm<float>(bias));
     mm.IterateBatch(Gm<float>(c), 6, 2, false);
 }
+__global__ __mix__(1, 1) void batches(ARGUMENTS) {
+    TPipe pipe;
+    using In = InGm<half, false, LayoutMode::NORMAL>;
+    constexpr static auto config =
+        GetMMConfig<MatmulConfigMode::CONFIG_NORM>(MatmulBatchParams{true, BatchMode::BATCH_LESS_THAN_L1});
+    Matmul<In, In, InGm<float, false, LayoutMode::NORMAL>, InGm<float>, config> mm;
+    REGIST_MATMUL_OBJ(&pipe, nullptr, mm, &t);
+    mm.SetTensorA(Gm<half>(a));
+    mm.SetTensorB(Gm<half>(b));
+    mm.SetWorkspace(Gm<float>(c));
+    mm.IterateNBatch(2, 3, 3, false);
+}
 __global__ __cube__ void fractal(ARGUMENTS) {
     TPipe pipe;
-    constexpr static auto fixed = GetMatmulApiTiling<InGm<half>, InGm<half>, InGm<float>, InGm<float>>(
+    constexpr static MatmulApiStaticTiling fixed = GetMatmulApiTiling<InGm<half>, InGm<half>, InGm<float>, InGm<float>>(
         GetMMConfig<MatmulConfigMode::CONFIG_NORM>(MatmulShapeParams{48, 64, 80, 32, 32, 32}));
     using Nz = InGm<half, false, LayoutMode::NONE, CubeFormat::NZ>;
     Matmul<Nz, Nz, InGm<float, false, LayoutMode::NONE, CubeFormat::NZ>, InGm<float>, fixed> mm;
@@ -146,7 +158,8 @@ __global__ __cube__ void sparse(ARGUMENTS) {
     mm.SetSparseIndex(Gm<uint8_t>(bias));
     mm.IterateAll(Gm<int32_t>(c));
 }
-constexpr MatmulConfig multiple_loads = GetMDLConfig();
+constexpr MatmulConfig multiple_loads = GetMMConfig<MatmulConfigMode::CONFIG_MDL>();
+static_assert(multiple_loads.doMultiDataLoad && GetMDLConfig().doMultiDataLoad && !CFG_NORM.doMultiDataLoad);
 __global__ __cube__ void upper(ARGUMENTS) {
     TPipe pipe;
     Matmul<InGm<half>, InGm<half>, InGm<float>, InGm<float>, multiple_loads, MatmulCallBackFunc<>,
@@ -267,6 +280,12 @@ def test_a_batch_broadcasts_the_shorter_side(build, arch):
     np.testing.assert_array_equal(c, a.astype("f") @ b.astype("f").repeat(3, axis=0) + bias)
 
 
+def test_rounds_of_batches_fill_the_workspace(build, arch):
+    a, b, c = small((6, 20, 33)), small((6, 33, 24)), ascend_sim.empty((6, 20, 24))
+    clean(build(SOURCE, arch).batches[1](a, b, None, c, packed(choose(arch, 20, 24, 33))))
+    np.testing.assert_array_equal(c, a.astype("f") @ b.astype("f"))
+
+
 def test_nz_matrices_with_a_tiling_fixed_at_compile_time(build, arch):
     def nz(matrix):
         return matrix.reshape(len(matrix), -1, 16).swapaxes(0, 1).copy()
@@ -352,6 +371,7 @@ def test_host_tiling_and_platform(arch):
     #include "tiling/tiling_api.h"
     BEGIN_TILING_DATA_DEF(Mine) TILING_DATA_FIELD_DEF(uint32_t, rows); TILING_DATA_FIELD_DEF_STRUCT(TCubeTiling, cube);
     END_TILING_DATA_DEF;
+    REGISTER_TILING_DATA_CLASS(Operator, Mine)
     int main() {
         using namespace matmul_tiling;
         auto platform = platform_ascendc::PlatformAscendCManager::GetInstance();
