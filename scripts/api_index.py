@@ -14,7 +14,7 @@ PAGE = Path(__file__).parents[1] / "docs" / "api" / "index.md"
 BASIC, C_API = "basic/|chip|kernel|language|numbers|tensor_api/layout", "c_api/|basic/"
 # A family's title, its page, and the headers in which its names count: `Add` is in three families.
 FAMILIES = {
-    "queues": ("Pipes, queues and buffers", "../findings.md", BASIC),
+    "queues": ("Pipes, queues and buffers", "synchronisation.md", BASIC),
     "system": ("Tensors, synchronisation and the system", "synchronisation.md", f"{BASIC}|registers/basic"),
     "vector": ("Vector instructions and copies", "vector.md", BASIC),
     "cube": ("The cube", "cube.md", BASIC),
@@ -28,7 +28,7 @@ FAMILIES = {
     "c_registers": ("C API: register vectors", "registers.md", "registers/c_api"),
     "simt": ("SIMT", "simt.md", "simt/|basic/(debug|scalar)"),
     "simt_maths": ("SIMT maths", "simt.md", "simt/|number|.*/(bits/mathcalls|cmath|stdlib)"),
-    "projects": ("Kernel types and the tiling macros of operator projects", "../running.md", BASIC),
+    "projects": ("Tiling macros of packaged operators", "../frameworks.md#packaged-operators", "packaged_kernel"),
 }
 ABSENT = {"communication": "HCCL", "convolution": "Conv3D", "groups": "cube resource groups"}
 ROWS = {"both": "Both chips", "dav-3510": "dav-3510", "dav-2201": "dav-2201"}
@@ -45,7 +45,7 @@ the [pass rates on the vendor's examples](../compatibility.md).
 
 def names_by_header() -> dict[str, set[str]]:
     """What each header declares once its macros are expanded, less the calls that issue an unknown instruction."""
-    headers = ["prelude.h", "chip.h", *dict.fromkeys(BEYOND_THE_PRELUDE.values())]
+    headers = ["prelude.h", "chip.h", "packaged_kernel.h", *dict.fromkeys(BEYOND_THE_PRELUDE.values())]
     source = "".join(f"#include <ascend_sim/{header}>\n" for header in headers)
     text = gxx([*flags(device=True), "-E", "-dD", "-x", "c++", "-"], source.encode()).decode()
     names: dict[str, set[str]] = defaultdict(set)

@@ -51,8 +51,11 @@ DEVICE_HEADERS = """
     utils/debug/asc_time.h
 """.split()  # noqa: SIM905
 
-# These bring in what is too large, or too seldom used, for every build to pay for.
+# These bring in what is too large, or too seldom used, for every build to have.
 BEYOND_THE_PRELUDE = {
+    "lib/matmul_intf.h": "high_level/matmul_globals.h",
+    "lib/matmul/matmul.h": "high_level/matmul_globals.h",
+    "tiling/tiling_api.h": "high_level/matmul_globals.h",
     "simt_api/asc_fp16.h": "simt/float16.h",
     "simt_api/asc_bf16.h": "simt/float16.h",
     "simt_api/asc_fp8.h": "simt/float8.h",

@@ -22,6 +22,7 @@ __host__ __aicore__ constexpr int Fractals(int length) { return CeilDivision(len
 static_assert(DivCeil(33, 32) == 2 && CeilDiv(int64_t{1} << 40, 3) == 366503875926 && GetVecLen() == 8 * ONE_BLK_SIZE);
 static_assert(asc_get_vf_len() == 256 && IsSameType<half, half>::value && !IsSameType<half, float>::value);
 static_assert(AscendC::MakeLayout(AscendC::MakeShape(4, 5), AscendC::MakeStride(7, 1))(AscendC::MakeCoord(2, 3)) == 17);
+enum class CubeFormat { OWN };  // Free for use without Matmul's headers.
 struct Sizes { int32_t rows, columns; };
 constexpr uint8_t FIXED[] = {1, 1, 0, 0, 7, 0, 0, 0};
 static_assert(convert_from_bytes<Sizes>(FIXED).rows == 257 && convert_from_bytes<Sizes>(FIXED).columns == 7);

@@ -145,7 +145,7 @@ constexpr MatmulApiStaticTiling static_tiling(const MatmulConfig& config) {
 
 namespace AscendC {
 
-using ::CFG_MDL, ::CFG_NORM, ::CubeFormat, ::GetMDLConfig, ::GetMMConfig, ::GetNormalConfig, ::LayoutMode, ::MatmulConfig;
+using ::CFG_MDL, ::CFG_NORM, ::GetMDLConfig, ::GetMMConfig, ::GetNormalConfig, ::LayoutMode, ::MatmulConfig;
 
 template <class A, class B, class C, class Bias>
 constexpr MatmulApiStaticTiling GetMatmulApiTiling(const MatmulConfig& config, int32_t = 0) {

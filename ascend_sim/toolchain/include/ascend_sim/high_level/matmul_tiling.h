@@ -33,13 +33,15 @@ using AscendC::tiling::TCubeTiling;
 }
 
 // Shared with the kernel's side, so that `using namespace matmul_tiling` makes nothing ambiguous.
+namespace AscendC {
 ASCEND_SIM_ENUM(CubeFormat, uint8_t, ND, NZ, ZN, ZZ, NN, ND_ALIGN, SCALAR, VECTOR, ROW_MAJOR = ND, COLUMN_MAJOR = 8)
+}
 enum class ScheduleType { INNER_PRODUCT, OUTER_PRODUCT, N_BUFFER_33 };
 
 namespace matmul_tiling {
 
 enum class TPosition : int32_t { GM, A1, A2, B1, B2, C1, C2, CO1, CO2, VECIN, VECOUT, VECCALC, LCM = VECCALC, SPM, SHM = SPM, TSCM, MAX };
-using ::CubeFormat;
+using AscendC::CubeFormat;
 enum class DataType : int32_t {
   DT_FLOAT, DT_FLOAT16, DT_INT8, DT_INT32, DT_UINT8, DT_INT16 = 6, DT_UINT16, DT_UINT32, DT_INT64, DT_UINT64,
   DT_BF16 = 27, DT_BFLOAT16 = DT_BF16, DT_INT4 = 29, DT_HIFLOAT8 = 34, DT_FLOAT8_E5M2, DT_FLOAT8_E4M3FN,

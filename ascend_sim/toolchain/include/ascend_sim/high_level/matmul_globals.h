@@ -1,0 +1,4 @@
+// Global only with Matmul's own headers: programs without them define this name themselves.
+#pragma once
+
+using AscendC::CubeFormat;
