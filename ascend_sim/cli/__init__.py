@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from ascend_sim.cli import classroom
 from ascend_sim.cli.doctor import doctor
 from ascend_sim.cli.run import run
 from ascend_sim.findings import SetupError
@@ -67,6 +68,7 @@ def explain(kind: Annotated[str, typer.Argument(metavar="KIND", help="As in erro
 
 for command in (lab, run, explain, env, doctor):
     app.command()(command)
+app.add_typer(classroom.app, name="class")
 
 
 def main() -> None:

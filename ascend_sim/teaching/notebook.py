@@ -14,6 +14,7 @@ from ascend_sim.teaching import answers, contents, progress
 from ascend_sim.teaching.course import find_course
 from ascend_sim.teaching.exercises import Exercise, Grade, Quiz, catalogue, grade
 from ascend_sim.teaching.exercises.declaration import tidy
+from ascend_sim.teaching.exercises.running import Runner, run_answer, run_confined
 from ascend_sim.views import questions
 
 _markdown = MarkdownIt("js-default").render
@@ -61,8 +62,12 @@ def _folded(summary: str, html: str) -> str:
 
 def check(name: str, *, seed: int | None = None) -> Feedback:
     """Grade the cell `%%ascendc name` as it was last run, on fresh inputs unless there is a `seed`."""
+    return _check(name, seed, run_answer)
+
+
+def _check(name: str, seed: int | None, runner: Runner) -> Feedback:
     exercise = catalogue.find(name, Exercise, Path(catalogue.ASSESSED), Path("..", catalogue.ASSESSED))
-    result = grade(answers.cells.get(name, ""), exercise, secrets.randbits(64) if seed is None else seed)
+    result = grade(answers.cells.get(name, ""), exercise, secrets.randbits(64) if seed is None else seed, runner)
     if result.attempted:
         progress.record(name, result.score)
     return Feedback(exercise, result)
@@ -70,9 +75,14 @@ def check(name: str, *, seed: int | None = None) -> Feedback:
 
 def mark(name: str, *, points: float) -> float:
     """`check` for an assignment. It returns the points, for nbgrader's Validate."""
-    feedback = check(name)
+    feedback = _check(name, None, run_confined)
     display(feedback)
     return feedback.grade.points(points)
+
+
+def mark_quiz(name: str, *, points: float) -> None:
+    """An assignment's quiz has no key in the students' edition."""
+    print(f"This quiz is worth {points:g} points, and is marked after you hand in.")
 
 
 def quiz(name: str) -> None:

@@ -12,7 +12,7 @@ from pathlib import Path
 from ascend_sim import limits
 from ascend_sim.chips import DEFAULT_ARCH, chip_named
 from ascend_sim.findings import CompileError, Finding
-from ascend_sim.toolchain import compiler, errors, torch_headers
+from ascend_sim.toolchain import compiler, confinement, errors, torch_headers
 from ascend_sim.toolchain.cache import built, digest, stored
 from ascend_sim.toolchain.compiler import INCLUDE, gxx
 from ascend_sim.toolchain.headers import header_folder, require_includes
@@ -41,6 +41,7 @@ class BuildOptions:
     standard: str = "c++17"
     defines: tuple[str, ...] = ()  # NAME or NAME=VALUE
     preprocessor: tuple[str, ...] = ()  # -I and its kin
+    confined: bool = False  # For a graded answer: see `confinement`.
 
 
 @dataclass(frozen=True)
@@ -69,6 +70,9 @@ def build_device(source: Source, options: BuildOptions) -> DeviceBuild:
         with _explained(source):
             code = _with_cube_build(code, source, options)
     image = Image(options.arch, options.auto_sync, options.separate, sources, code.read_bytes())
+    if options.confined:
+        with _explained(source):
+            confinement.check_symbols(image)
     return DeviceBuild(image, kernels, assembly)
 
 
@@ -184,7 +188,10 @@ def _preprocess(source: Source, options: BuildOptions, *, device: bool, for_cube
     body = f"#include {name}" if source.text is None else f"#line 1 {name}\n{source.text.removeprefix(_BOM)}"
     given = f"{body}\n\n{source.appendix}\n".encode(errors="surrogateescape")
     _refuse_unfit(given, source)
-    return Tokens(gxx([*command, "-"], given))
+    preprocessed = gxx([*command, "-"], given)
+    if options.confined:
+        confinement.check_text(source.name, source.text or "", preprocessed.decode(errors="replace"))
+    return Tokens(preprocessed)
 
 
 _BOM = "\ufeff"

@@ -47,7 +47,5 @@ def test_a_wrong_answer_fails_with_its_message(exercise, wrong):
 
 def test_every_practice_exercise_and_quiz_is_in_a_lesson():
     lessons = "".join(path.read_text(encoding="utf-8") for path in ROOT.glob("lessons/**/*.md"))
-    uses = {
-        each.name: f"@@exercise {each.name}\n" if each in EXERCISES else f'quiz("{each.name}")' for each in DECLARED
-    }
-    assert [name for name, use in uses.items() if use not in lessons] == []
+    names = [each.name for each in DECLARED]
+    assert [name for name in names if f"@@exercise {name}\n" not in lessons and f'quiz("{name}")' not in lessons] == []

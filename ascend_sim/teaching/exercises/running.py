@@ -51,13 +51,18 @@ class Job:
 Runner = Callable[[Job], list[Run]]
 
 
-def run_answer(job: Job) -> list[Run]:
+def run_confined(job: Job) -> list[Run]:
+    """As `run_answer`, but it refuses code that reaches for the system. This is no sandbox."""
+    return run_answer(job, confined=True)
+
+
+def run_answer(job: Job, *, confined: bool = False) -> list[Run]:
     """A run for each trial, with its arrays under the signature's names. It stops early at a limit."""
     source = Source(job.file, "\n" + job.source.removeprefix("\ufeff"))  # Line 1 of a cell is the magic's.
 
     @cache
     def prepared(arch: str) -> Callable[[Trial], Run]:
-        options = BuildOptions(arch, job.simt)
+        options = BuildOptions(arch, job.simt, confined=confined)
         try:
             if job.has_launcher:
                 program = executable(replace(source, appendix=_main(job)), options)

@@ -1,0 +1,1 @@
+"""Runs other people's answers under bubblewrap. `docs/teaching.md` says what that guarantees."""
