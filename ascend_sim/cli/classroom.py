@@ -115,7 +115,7 @@ def collect(
     for line in left if folder else steps.collect(course, assignment).splitlines():
         print(line, file=sys.stderr)
     print(f"{assignment} has {plural(len(course.submissions(assignment)), 'submission')}.")
-    raise typer.Exit(bool(left))
+    raise typer.Exit(1 if left else 0)
 
 
 @app.command()
@@ -147,7 +147,7 @@ def grade(
         except ExerciseError as error:
             raise SetupError(str(error)) from None
     print(reports.summary(course, assignment))
-    raise typer.Exit(failed)
+    raise typer.Exit(int(failed))
 
 
 @app.command()

@@ -18,8 +18,8 @@ from nbgrader.api import Gradebook
 from typer.testing import CliRunner
 
 from ascend_sim.cli import app
-from ascend_sim.teaching.classroom import ClassError
-from ascend_sim.teaching.exercises import catalogue
+from ascend_sim.teaching.classroom import ClassError, cells
+from ascend_sim.teaching.exercises import Quiz, catalogue
 
 pytestmark = pytest.mark.xdist_group("classroom")
 
@@ -246,3 +246,24 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_marks(course):
 def test_a_mistaken_command_is_explained(graded, arguments, says):
     with pytest.raises(ClassError, match=says):
         ours(graded[0], *arguments)
+
+
+@pytest.mark.parametrize("name", sorted(path.parent.name for path in ROOT.glob("grading/*/*.ipynb")))
+def test_every_assignment_gives_its_solutions_full_marks(name, tmp_path):
+    ours(tmp_path, "setup", ".", "--id", "npu")
+    ours(tmp_path, "release", name)
+    assert not [path for path in tmp_path.glob(f"release/{name}/exercises/*") if "hidden=" in path.read_text("utf-8")]
+    notebook = nbformat.read(tmp_path / f"release/{name}/{name}.ipynb", as_version=4)
+    answers = list(cells.answers_in(notebook))
+    for answer in answers:
+        declared = catalogue.load(ROOT / f"grading/exercises/{answer.name}.py")
+        if isinstance(declared, Quiz):
+            keys = ["ABCD"[[option.correct for option in each.options].index(True)] for each in declared.questions]
+            text = "".join(f'q{number} = "{key}"\n' for number, key in enumerate(keys, 1))
+        else:
+            text = declared.solution_code
+        target = cell(notebook, f"{answer.name}-answer")
+        target.source = f"{target.source.splitlines()[0]}\n{text}"
+    (tmp_path / "submitted/a" / name).mkdir(parents=True)
+    nbformat.write(notebook, tmp_path / f"submitted/a/{name}/{name}.ipynb")
+    assert ours(tmp_path, "grade", name, "--jobs", 1).count("1 of 1 with full marks") == len(answers) > 0

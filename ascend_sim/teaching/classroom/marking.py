@@ -87,8 +87,11 @@ def _reported(result: Grade, exercise: Exercise) -> Marked:
     public = replace(result, cases=result.cases[:listed])
     text = str(public).replace("Not yet", "Marked", 1)[:MOST_FEEDBACK]
     if not public.shown and (failed := [case for case in result.cases[listed:] if not case.safe]):
-        text += f"\n\nThe listed shapes pass, but {plural(len(failed), 'run')} on other shapes did not."
-        text += " Try the smallest size that the statement allows, and one that leaves a remainder."
+        text += f"\n\nThe listed shapes pass, but {plural(len(failed), 'run')} on other shapes did not"
+        kinds = sorted({finding.kind for case in failed for finding in (*case.hazards, *case.differences)})
+        text += (
+            f" ({', '.join(kinds)}). Try the smallest size that the statement allows, and one that leaves a remainder."
+        )
     found = [*result.breaches, *(each for case in result.cases for each in (*case.hazards, *case.differences))]
     mistakes = sorted({finding.kind for finding in found}) + ["over the budget"] * bool(result.slowest)
     picture = b""

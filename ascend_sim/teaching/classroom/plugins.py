@@ -65,15 +65,17 @@ class Reader(NotebookExporter):
     """Reads a submission however damaged it is. Autograde makes one before it touches any earlier result."""
 
     def __init__(self, **options: Any) -> None:
-        super().__init__(**options)
+        super().__init__(**options)  # type: ignore[no-untyped-call]
         try:
             require_sandbox()
         except SandboxError as error:
+            self.log.error("%s", error)  # nbgrader exits without a word.
             raise NbGraderException(str(error)) from None
 
     def from_filename(self, filename: str, resources: Any = None, **options: Any) -> Any:
         if Path(filename).is_relative_to(Course(self.config).folder("submitted")):
-            return self.from_notebook_node(cells.read_submission(Path(filename)), resources)
+            submitted = cells.read_submission(Path(filename))
+            return self.from_notebook_node(submitted, resources)  # type: ignore[no-untyped-call]
         return super().from_filename(filename, resources, **options)
 
 
@@ -119,6 +121,8 @@ class Collect(ExchangeCollect):  # type: ignore[misc]
         for path in [] if Path(src).is_symlink() else Path(src).iterdir():
             if path.is_file() and not path.is_symlink():
                 shutil.copy(path, dest)
+            elif path.suffix == ".ipynb":
+                Path(dest, path.name).touch()  # It gets no marks, and a page that says why.
 
 
 class Export(ExportPlugin):  # type: ignore[misc]

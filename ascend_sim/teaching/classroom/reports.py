@@ -26,9 +26,10 @@ def export(
     rows = [COLUMNS, *(row for row in _rows(course, book, assignments) if not students or row[3] in students)]
     if path.suffix.lower() == ".xlsx":
         workbook = openpyxl.Workbook()
+        sheet: Any = workbook.active
         for row in rows:
-            workbook.active.append(row)
-        for cell in (cell for row in workbook.active for cell in row if isinstance(cell.value, str)):
+            sheet.append(row)
+        for cell in (cell for row in sheet for cell in row if isinstance(cell.value, str)):
             cell.data_type = "s"  # Never a formula.
         workbook.save(path)
     else:

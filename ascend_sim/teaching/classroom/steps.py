@@ -3,6 +3,7 @@
 import logging
 import re
 import shutil
+import warnings
 from collections.abc import Iterator, Mapping
 from copy import deepcopy
 from pathlib import Path
@@ -104,12 +105,14 @@ def _scope(course: Course, assignment: str, student: str) -> tuple[Any, Any]:
 def _run(step: Any) -> str:
     """Returns its warnings."""
     step.log = logging.Logger("nbgrader", logging.WARNING)
-    outcome = capture_log(step, logging.Formatter("%(message)s"))
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", module="nbgrader")  # About its own use of SQLAlchemy.
+        outcome = capture_log(step, logging.Formatter("%(message)s"))
     if not outcome["success"]:
-        lines = f"{outcome['log']}\n{outcome['error']}".splitlines()
+        lines = f"{outcome.get('log', '')}\n{outcome['error']}".splitlines()
         causes = [line for line in lines if re.match(r"[\w.]+(Error|Exception|Entry): |No notebooks", line)]
-        raise ClassError((causes or lines)[0])
-    return str(outcome["log"])
+        raise ClassError(next(filter(None, causes or lines)))
+    return str(outcome.get("log", ""))
 
 
 def release(course: Course, assignment: str) -> Path:

@@ -1,5 +1,6 @@
 """The runner for class grading: a fresh sandbox for each answer, watched from outside."""
 
+import compileall
 import contextlib
 import os
 import pickle
@@ -70,6 +71,7 @@ class Sandbox:
 
     def require(self) -> None:
         """Raise unless a kernel builds and runs in here. A broken compiler must not cost everyone their marks."""
+        compileall.compile_dir(PACKAGE, quiet=2)  # Inside, Python cannot keep its bytecode.
         signature = "__global__ __vector__ void nothing()"
         trial = Trial("dav-3510", 1, {}, None)
         (run,) = self(Job("trial.asc", f"{signature} {{}}", "nothing", signature, False, False, 60, [trial]))
