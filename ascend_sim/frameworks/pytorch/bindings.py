@@ -38,10 +38,10 @@ _process: BindingProcess | None = None
 _in_process: list[str] = []
 
 
-def prepare(replacing: str = "") -> BindingProcess:
-    """The process, started afresh if it has ended or holds an earlier build of this name."""
+def prepare(*, empty: bool = False) -> BindingProcess:
+    """The process, started afresh if it has ended. A new library needs an `empty` one, as it may reuse a namespace."""
     global _process
-    if _process is None or _process.closed or replacing in _in_process:
+    if _process is None or _process.closed or (empty and _in_process):
         if _process:
             _process.close()
         _process = BindingProcess()
@@ -51,7 +51,7 @@ def prepare(replacing: str = "") -> BindingProcess:
 
 def load(path: Path, name: str, module: str = "") -> ModuleType:
     """Load a library in place of any earlier one of that `name`. `module` is what pybind11 calls it, if it does."""
-    process = prepare(replacing=name)
+    process = prepare(empty=True)
     _forget(name)
     loaded = _Loaded(stored(code := path.read_bytes(), ".so"), module, re.findall(rb"\0GE operator (\w+)", code))
     operators, functions = process.request("load", str(loaded.path), module)

@@ -17,7 +17,7 @@ def load(source: Source, options: BuildOptions) -> ModuleType:
     module = re.search(r"\bPYBIND11_MODULE\s*\(\s*(\w+)", source.text or "")
     namespace = re.search(r"\b(?:TORCH_LIBRARY\w*|REG_AUTO_MAPPING_OP)\s*\(\s*(\w+)", source.text or "")
     name = f"cell {(module or namespace or [''] * 2)[1]}"
-    bindings.prepare(replacing=name)  # It starts while we compile.
+    bindings.prepare(empty=True)  # It starts while we compile.
     code = build.build_object(source, replace(options, preprocessor=(*options.preprocessor, *torch_headers.search())))
     arguments = ["-shared", str(code.path), *torch_headers.libraries(python=bool(module))]
     library = built(f"{digest(arguments)}.so", lambda path: build.link(arguments, path, code.sources, source))

@@ -1,5 +1,6 @@
 import numpy as np
 
+from ascend_sim.instructions import Array
 from ascend_sim.teaching.exercises import Exercise, Wrong
 
 SOLUTION = """
@@ -24,7 +25,7 @@ __global__ void best_in_class(int32_t* label, int32_t* score, int32_t* best, uin
 """
 
 
-def best_scores(label, score, best):
+def best_scores(label: Array, score: Array, best: Array) -> dict[str, Array]:
     best = best.copy()
     np.maximum.at(best, label, score)
     return {"best": best}

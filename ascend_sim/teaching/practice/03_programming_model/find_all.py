@@ -1,5 +1,6 @@
 import numpy as np
 
+from ascend_sim.instructions import Array
 from ascend_sim.teaching.exercises import Exercise, Wrong
 
 SOLUTION = """
@@ -23,15 +24,15 @@ __global__ void find_all(int32_t* x, int32_t wanted, uint32_t* where, uint32_t* 
 """
 
 
-def inputs(rng, n, wanted):
+def inputs(rng: np.random.Generator, n: int, wanted: int) -> dict[str, Array]:
     x = rng.integers(0, 5, n, np.int32)
     x[-1] = wanted
     return {"x": x, "count": np.zeros(1, np.uint32)}
 
 
-def reference(x, wanted):
+def reference(x: Array, wanted: int) -> dict[str, Array]:
     where = np.flatnonzero(x == wanted).astype(np.uint32)
-    return {"where": where, "count": np.uint32([len(where)])}
+    return {"where": where, "count": np.array([len(where)], np.uint32)}
 
 
 exercise = Exercise(

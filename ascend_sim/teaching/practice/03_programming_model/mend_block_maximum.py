@@ -41,7 +41,7 @@ exercise = Exercise(
     blocks=(3, 128),
     shapes=[{"cols": 500}, {"cols": 70}],
     hidden=[{"cols": 1}, {"cols": 129}],
-    inputs=lambda rng, cols: {"x": rng.standard_normal((3, cols), np.float32) - np.float32([[0], [50], [-50]])},
+    inputs=lambda rng, cols: {"x": rng.standard_normal((3, cols), np.float32) - np.array([[0], [50], [-50]], "f4")},
     reference=lambda x: {"out": x.max(axis=1)},
     starter=edited(SOLUTION, LATE_BARRIER | EARLY_RETURN | FROM_ZERO),
     starter_says="error[race]",

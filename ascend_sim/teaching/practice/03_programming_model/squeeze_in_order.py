@@ -1,5 +1,6 @@
 import numpy as np
 
+from ascend_sim.instructions import Array
 from ascend_sim.teaching.exercises import BLANK, Exercise, Wrong
 
 SOLUTION = """
@@ -31,7 +32,7 @@ __global__ __launch_bounds__(THREADS) void squeeze(int32_t* x, int32_t* out, uin
 """
 
 
-def inputs(rng, n):
+def inputs(rng: np.random.Generator, n: int) -> dict[str, Array]:
     x = rng.integers(-99, 100, n, np.int32) * rng.integers(0, 2, n, np.int32)
     x[-1] = 7
     return {"x": x}

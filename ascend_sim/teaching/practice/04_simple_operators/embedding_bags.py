@@ -1,5 +1,6 @@
 import numpy as np
 
+from ascend_sim.instructions import Array
 from ascend_sim.teaching.exercises import Exercise, Wrong
 
 SOLUTION = """
@@ -25,7 +26,7 @@ __global__ void bags(float* table, int32_t* index, float* out, uint32_t count, u
 """
 
 
-def inputs(rng, count, width):
+def inputs(rng: np.random.Generator, count: int, width: int) -> dict[str, Array]:
     index = rng.integers(0, 500, (count, 4), np.int32)
     index[rng.random(index.shape) < 0.25] = -1
     return {"table": rng.integers(1, 100, (500, width)).astype(np.float32), "index": index}
