@@ -97,10 +97,11 @@ class Mark(NbGraderPreprocessor):  # type: ignore[misc]
                 mark(task, course.sandbox).save(path)
             marked, out_of = Marked.load(path), answer.cell.metadata.nbgrader.points
             points = float(min(out_of, round(marked.score * out_of, 2)))  # nbgrader takes most else for full marks.
+            picture = new_output("display_data", {"image/png": marked.timeline}, metadata={"image/png": {"width": 860}})
             answer.cell.metadata.mistakes = marked.mistakes
             answer.cell.outputs = [
                 new_output("stream", name="stdout", text=f"{marked.feedback}\n"),
-                *([new_output("display_data", {"image/png": marked.timeline})] if marked.timeline else []),
+                *([picture] if marked.timeline else []),
                 new_output("execute_result", {"text/plain": repr(points)}, execution_count=None),
             ]
         return notebook, resources

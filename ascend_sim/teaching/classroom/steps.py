@@ -32,9 +32,10 @@ _TEMPLATE = """from pathlib import Path
 from ascend_sim.teaching.classroom import configure
 
 c = get_config()
-configure(c, Path(__file__).parent)
+here = Path(__file__).resolve().parent
+configure(c, here)
 c.CourseDirectory.course_id = {name!r}
-c.Exchange.root = str(Path(__file__).resolve().parent / {exchange!r})
+c.Exchange.root = str(here / {exchange!r})
 """
 
 
