@@ -111,7 +111,9 @@ def _run(step: Any) -> str:
         outcome = capture_log(step, logging.Formatter("%(message)s"))
     if not outcome["success"]:
         lines = f"{outcome.get('log', '')}\n{outcome['error']}".splitlines()
-        causes = [line for line in map(str.strip, lines) if re.match(r"[\w.]+(Error|Exception|Entry): |No notebooks", line)]
+        causes = [
+            line for line in map(str.strip, lines) if re.match(r"[\w.]+(Error|Exception|Entry): |No notebooks", line)
+        ]
         raise ClassError(next(filter(None, causes or lines)))
     return str(outcome.get("log", ""))
 
