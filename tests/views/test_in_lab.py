@@ -78,7 +78,7 @@ def test_a_finding_leads_to_its_instruction(lab):
 def test_two_runs_share_a_clock(lab):
     view = lab.show("views.timeline({'one': add(buffers=1), 'two': add()})")
     canvas = view.locator("canvas")
-    near_the_end = canvas.bounding_box()["width"] - 60
+    near_the_end = canvas.bounding_box()["width"] - 100  # Core 0 starts first, and so ends before the others.
     canvas.hover(position={"x": near_the_end, "y": 145})
     expect(view.locator(".asv-tip")).to_contain_text("DataCopy on pipe MTE3")
     canvas.hover(position={"x": near_the_end, "y": 145 + 136})

@@ -111,7 +111,8 @@ function clockBar(clock, selection, signal) {
     tick();
   });
   play.style.width = "62px";
-  const scrub = () => (pause(), go(Number(slider.value)));
+  // A slider keeps 15 digits, which can leave its end just short of the last event.
+  const scrub = () => (pause(), go(Number(slider.value) > clock().end - 1e-6 ? clock().end : Number(slider.value)));
   const slider = element("input", { type: "range", step: "any", "aria-label": "Moment", oninput: scrub });
   const label = element("output", { class: "asv-range" });
   const buttons = [button("‹", step(-1), "Step back"), play, button("›", step(1), "Step forward")];
