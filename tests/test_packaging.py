@@ -27,7 +27,9 @@ def test_a_wheel_built_from_the_sdist_carries_the_course_and_no_solutions(tmp_pa
         shipped = {name for name in wheel.namelist() if ".dist-info/" not in name}
         wheel.extractall(tmp_path / "site")
     package = {path.relative_to(project).as_posix() for path in project.glob("ascend_sim/**/*") if path.is_file()}
-    assert shipped == package | {f"ascend_sim/course/{name}" for name in course}
+    plugin = {name for name in shipped if "/share/jupyter/labextensions/" in name}
+    assert {Path(name).name for name in plugin} == {"package.json", "plugin.js"}
+    assert shipped - plugin == package | {f"ascend_sim/course/{name}" for name in course}
 
     copy = "from ascend_sim.teaching.course import copy_course; copy_course('../mine')"
     subprocess.run([sys.executable, "-c", copy], cwd=tmp_path / "site", check=True)
