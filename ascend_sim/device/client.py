@@ -21,7 +21,6 @@ from ascend_sim.machine import layout
 from ascend_sim.machine.order import Order
 from ascend_sim.machine.watch import Watch
 from ascend_sim.toolchain import compiler
-from ascend_sim.toolchain.cache import digest
 from ascend_sim.toolchain.images import Image
 from ascend_sim.toolchain.processes import Child
 
@@ -88,11 +87,9 @@ class Device:
 
     def load(self, image: Image) -> tuple[str, list[dict[str, Any]]]:
         """The module's name on this device, and its kernels."""
-        packed = bytes(image)
-        name = digest(packed)
-        if name not in self.modules:
-            self.modules[name] = self.ask("load", packed, name=name)[0]
-        return name, self.modules[name]
+        if image.name not in self.modules:
+            self.modules[image.name] = self.ask("load", bytes(image), name=image.name)[0]
+        return image.name, self.modules[image.name]
 
     def allocate(self, size: int, name: str = "") -> int:
         return int(self.ask("allocate", size=size, name=name)[0])

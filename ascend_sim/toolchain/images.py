@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from ascend_sim.toolchain.cache import built, digest, stored
@@ -24,6 +25,10 @@ class Image:
 
     def __bytes__(self) -> bytes:
         return json.dumps([self.arch, self.auto_sync, self.separate, self.sources]).encode() + b"\0" + self.code
+
+    @cached_property
+    def name(self) -> str:
+        return digest(bytes(self))
 
     @classmethod
     def from_bytes(cls, packed: bytes) -> "Image":

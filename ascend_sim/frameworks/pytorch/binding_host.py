@@ -25,6 +25,7 @@ _Redirect = ctypes.CFUNCTYPE(
     ctypes.c_int64, ctypes.c_char_p, ctypes.c_void_p, ctypes.c_size_t, ctypes.c_void_p, ctypes.c_void_p
 )
 ANSWER_BYTES = 1024
+_LIBC = ctypes.CDLL(None)
 
 
 class RefusedError(RuntimeError):
@@ -120,7 +121,7 @@ class Host:
                 reply: tuple[Any, ...] = ("done", getattr(self, f"on_{name}")(*arguments))
             except Exception as error:
                 reply = ("failed", type(error).__name__, str(error))
-            ctypes.CDLL(None).fflush(None)
+            _LIBC.fflush(None)
             del arguments
             self.wire.sent.clear()
             self.wire.send(*reply, list(self.alive))
