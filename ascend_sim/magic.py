@@ -102,6 +102,7 @@ def load_ipython_extension(shell: "InteractiveShell") -> None:
 
     ascendc.__doc__ = f"{__doc__}\n\n{parser.format_help()}"
     shell.register_magic_function(ascendc, "cell")
+    shell.events.register("pre_run_cell", answers.note_python)
     for name in ("half", "bfloat16_t"):
         shell.user_ns.setdefault(name, getattr(ascend_sim, name))
     client.prepare()

@@ -43,6 +43,8 @@ class KernelCall:
                 if in_place:
                     defaults.observe(result, rows)
                 arrays = self._copy_out(device, starts, result, in_place=in_place)
+                if in_place and defaults.witness:
+                    defaults.witness(*self._before_and_after([start in result["written"] for start in starts]))
             except client.DeviceError as error:
                 if in_place:
                     defaults.observe({"findings": [each.to_json() for each in error.findings], "launches": []}, b"")
@@ -60,6 +62,14 @@ class KernelCall:
             self.run,
             partial(self.run, order),
         )
+
+    def _before_and_after(self, written: list[bool]) -> tuple[list[Array], list[Array]]:
+        before, after = [], []
+        for block, is_written in zip(self.blocks, written, strict=True):
+            for _, array, offset in block.members:
+                before += [] if block.contents is None else [Block.view(block.contents, array, offset)]
+                after += [array] * is_written
+        return before, after
 
     def _copy_in(self, device: client.Device, starts: list[int]) -> bytes:
         arguments, written = bytearray(self.arguments), []

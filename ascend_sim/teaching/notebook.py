@@ -14,7 +14,8 @@ from ascend_sim.teaching import answers, contents, progress
 from ascend_sim.teaching.course import find_course
 from ascend_sim.teaching.exercises import Exercise, Grade, Quiz, catalogue, grade
 from ascend_sim.teaching.exercises.declaration import tidy
-from ascend_sim.teaching.exercises.running import Runner, run_answer, run_confined
+from ascend_sim.teaching.exercises.jobs import Runner
+from ascend_sim.teaching.exercises.running import run_answer, run_confined
 from ascend_sim.views import questions
 
 _markdown = MarkdownIt("js-default").render
@@ -35,7 +36,7 @@ class Feedback:
     def __repr__(self) -> str:
         if self.grade.attempted:
             return repr(self.grade)
-        return f"{self.grade.headline}\nEdit and run the cell `%%ascendc {self.exercise.name}`, then run this one."
+        return f"{self.grade.headline}\nEdit and run the cell `{self.exercise.heading}`, then run this one."
 
     def _repr_html_(self) -> str:
         headline, _, rest = repr(self).partition("\n")
@@ -51,7 +52,8 @@ class Feedback:
         exercise, hints = self.exercise, ""
         for number, hint in reversed(list(enumerate(() if self.grade.passed else exercise.hints, 1))):
             hints = _folded(f"Hint {number} of {len(exercise.hints)}", _markdown(tidy(hint)) + hints)
-        worked = f"```cpp\n{exercise.solution_code}\n```\n\n{tidy(exercise.explanation)}"
+        language = "python" if exercise.is_python else "cpp"
+        worked = f"```{language}\n{exercise.solution_code}\n```\n\n{tidy(exercise.explanation)}"
         invitation = "Compare with the worked solution" if self.grade.passed else "Show the worked solution"
         return hints + (_folded(invitation, _markdown(worked)) if exercise.solution else "")
 
@@ -61,7 +63,7 @@ def _folded(summary: str, html: str) -> str:
 
 
 def check(name: str, *, seed: int | None = None) -> Feedback:
-    """Grade the cell `%%ascendc name` as it was last run, on fresh inputs unless there is a `seed`."""
+    """Grade the answer's cell as it was last run, on fresh inputs unless there is a `seed`."""
     return _check(name, seed, run_answer)
 
 

@@ -29,7 +29,8 @@ def test_the_solution_passes(exercise):
 @every_exercise
 def test_the_starter_is_still_to_do_and_its_code_fails(exercise):
     assert "Still to do" in str(grade(exercise.starter_code, exercise, seed=1))
-    result = grade(f"{exercise.starter_code}\nstatic_assert(true);", exercise, seed=1)
+    nothing = "pass" if exercise.is_python else "static_assert(true);"
+    result = grade(f"{exercise.starter_code}\n{nothing}", exercise, seed=1)
     assert not result.passed
     assert "error[compile]" not in str(result)  # An untouched notebook must run.
     assert exercise.starter_says in str(result)

@@ -10,9 +10,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from ascend_sim.teaching.exercises import Exercise, catalogue, grade
-from ascend_sim.teaching.exercises.running import Job, Trial, Unwritten, run_confined
-from ascend_sim.teaching.sandbox import runner, wire
+from ascend_sim.teaching.exercises import Exercise, catalogue, grade, wire
+from ascend_sim.teaching.exercises.jobs import Job, Trial, Unwritten
+from ascend_sim.teaching.exercises.running import run_confined
+from ascend_sim.teaching.sandbox import runner
 from ascend_sim.teaching.sandbox.runner import Sandbox, SandboxError
 from ascend_sim.toolchain import cache
 

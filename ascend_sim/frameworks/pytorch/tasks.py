@@ -1,5 +1,6 @@
 """Work for the device. It is done at once, or stored if a graph is being captured."""
 
+import contextlib
 import traceback
 from collections.abc import Callable
 from pathlib import Path
@@ -10,7 +11,7 @@ from ascend_sim.device import defaults
 from ascend_sim.findings import Finding, FindingsError, Location
 
 Work = Callable[[], None]
-_NOT_THE_LEARNER_S = (str(Path(torch.__file__).parent), str(Path(__file__).parents[2]), "<")
+_NOT_THE_LEARNER_S = (str(Path(torch.__file__).parent), str(Path(__file__).parents[2]), contextlib.__file__, "<")
 
 capturing: list[Work] | None = None
 

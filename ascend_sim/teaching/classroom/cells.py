@@ -14,7 +14,7 @@ from nbformat.v4 import new_markdown_cell, new_notebook, new_raw_cell
 from ascend_sim import limits
 from ascend_sim.teaching.exercises import ExerciseError
 
-ANSWER = re.compile(r"\A\s*(?:%%ascendc|# *quiz)[ \t]+(\w+)[^\n]*\n?")
+ANSWER = re.compile(r"\A\s*(?:%%ascendc|# *answer|# *quiz)[ \t]+(\w+)[^\n]*\n?")
 _MARK = re.compile(r'mark(?:_quiz)?\("(\w+)", points=[\d.]+\)')
 
 

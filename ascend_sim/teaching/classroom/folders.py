@@ -40,7 +40,7 @@ class Course:
     @property
     def sandbox(self) -> Sandbox:
         steps = ("source", "submitted", "autograded", "feedback")
-        return Sandbox([self.root, *map(self.folder, steps), self.root / self.config.Exchange.get("root", ".")])
+        return Sandbox((self.root, *map(self.folder, steps), self.root / self.config.Exchange.get("root", ".")))
 
     def gradebook(self) -> Any:
         return Gradebook(self.directory.db_url, self.directory.course_id)

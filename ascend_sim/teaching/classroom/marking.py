@@ -61,6 +61,8 @@ def mark(task: Task, sandbox: Sandbox) -> Marked:
     declared = _declared(task.name, task.declaration)
     if isinstance(declared, Quiz):
         return _mark_quiz(declared, task.answer)
+    if declared.is_python:
+        _require_solution_to_pass(declared, sandbox)
     seed = int(digest(task.student, declared.solution), 16)  # The same at every regrading.
     try:
         return _reported(grade(task.answer, declared, seed, sandbox), declared)
@@ -77,6 +79,13 @@ def _declared(name: str, declaration: bytes) -> Exercise | Quiz:
     with TemporaryDirectory() as folder:
         Path(folder, f"{name}.py").write_bytes(declaration)
         return catalogue.load(Path(folder, f"{name}.py"))
+
+
+@lru_cache(64)
+def _require_solution_to_pass(exercise: Exercise, sandbox: Sandbox) -> None:
+    """A package that is missing here must not cost everyone their marks."""
+    if not (result := grade(exercise.solution_code, exercise, 0, sandbox)).passed:
+        raise SetupError(f"the solution of `{exercise.name}` fails on this computer, so grading stops\n{result}")
 
 
 def _reported(result: Grade, exercise: Exercise) -> Marked:

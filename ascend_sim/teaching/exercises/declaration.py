@@ -14,9 +14,10 @@ from ascend_sim.instructions import Array
 Shape = Mapping[str, Any]
 BLANK = "// Write your answer here."
 
-_GAP = re.compile(r"^([ \t]*)//>> (.*)\n(?:.*\n)*?[ \t]*//<<$", re.MULTILINE)
-_GAP_MARKER = re.compile(r"^[ \t]*//(?:>> .*|<<)\n?", re.MULTILINE)
+_GAP = re.compile(r"^([ \t]*)(//|# )>> (.*)\n(?:.*\n)*?[ \t]*\2<<$", re.MULTILINE)
+_GAP_MARKER = re.compile(r"^[ \t]*(?://|# )(?:>> .*|<<)\n?", re.MULTILINE)
 _LEXEME = re.compile(r"""//[^\n]*|/\*.*?\*/|("(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)'|\w+|\S)""", re.DOTALL)
+_PYTHON_LEXEME = re.compile(r"""#[^\n]*|("(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|\w+|\S)""")
 
 
 def _nothing() -> dict[str, Any]:
@@ -44,7 +45,8 @@ class Exercise:
 
     title: str
     statement: str  # Markdown.
-    signature: str  # Of the kernel or, without `__global__`, of a host launcher whose last parameter is the stream.
+    # Of the kernel; without `__global__`, of a host launcher whose last parameter is the stream; with `def`, of Python.
+    signature: str
     shapes: Sequence[Shape]
     hidden: Sequence[Shape] = ()
     inputs: Callable[..., Mapping[str, Any]] = _nothing  # Arguments by parameter, besides those in the shape.
@@ -63,6 +65,9 @@ class Exercise:
     budget: float | None = None  # The most time for the last of `shapes`, as a ratio to the solution's.
     weights: tuple[float, float, float] = (60, 40, 25)  # Results, safety and, if there is a budget, speed.
     timeout: float = 10.0  # Seconds of simulation, for each run.
+    given: str = ""  # For a Python answer: Ascend C whose kernels are names in it, or whose operators are loaded.
+    driver: str = ""  # Python that defines `drive(function, ...)`, which uses the answer and returns the outputs.
+    tensors: bool = False  # Arrays reach a Python answer as `npu` tensors, not as NumPy's.
     starter: str = ""  # By default, the solution without what stands between `//>> what to do` and `//<<`.
     starter_says: str = ""  # What the feedback on the starter's code must contain.
     hints: Sequence[str] = ()
@@ -81,8 +86,12 @@ class Exercise:
             raise ExerciseError(f"`{self.title}` needs a starter, or a `//>>` gap in its solution")
 
     @property
+    def is_python(self) -> bool:
+        return self.signature.lstrip().startswith("def ")
+
+    @property
     def has_launcher(self) -> bool:
-        return "__global__" not in self.signature
+        return "__global__" not in self.signature and not self.is_python
 
     @property
     def function(self) -> str:
@@ -90,12 +99,18 @@ class Exercise:
 
     @property
     def parameters(self) -> list[str]:
+        if self.is_python:
+            return re.findall(r"[(,]\s*(\w+)", self.signature)
         names = re.findall(r"(\w+)\s*[,)]", self.signature.rpartition("(")[2])
         return names[:-1] if self.has_launcher else names
 
     @cached_property
     def starter_code(self) -> str:
-        return _GAP.sub(r"\1// TODO: \2", tidy(self.starter or self.solution))
+        def to_do(gap: re.Match[str]) -> str:
+            body = f"\n{gap[1]}raise NotImplementedError" if self.is_python and gap[1] else ""
+            return f"{gap[1]}{gap[2].strip()} TODO: {gap[3]}{body}"
+
+        return _GAP.sub(to_do, tidy(self.starter or self.solution))
 
     @cached_property
     def solution_code(self) -> str:
@@ -105,11 +120,25 @@ class Exercise:
         return tidy(wrong.answer) if isinstance(wrong.answer, str) else edited(self.solution_code, wrong.answer)
 
     def is_untouched(self, source: str) -> bool:
-        return lexemes(source) in ([], lexemes(self.starter_code))
+        return self.lexemes(source) in ([], self.lexemes(self.starter_code))
+
+    def lexemes(self, source: str) -> list[str]:
+        """The words, strings and signs of an answer, without its comments."""
+        pattern = _PYTHON_LEXEME if self.is_python else _LEXEME
+        return [lexeme for lexeme in pattern.findall(source.removeprefix("\ufeff")) if lexeme]
+
+    @property
+    def heading(self) -> str:
+        """How the answer's cell begins."""
+        return f"{'# answer' if self.is_python else '%%ascendc'} {self.name}"
+
+    @property
+    def options(self) -> str:
+        return f"--arch {self.chips[0]}{' --enable-simt' * self.simt}"
 
     @property
     def magic_line(self) -> str:
-        return f"%%ascendc {self.name} --arch {self.chips[0]}{' --enable-simt' * self.simt}"
+        return self.heading if self.is_python else f"{self.heading} {self.options}"
 
     @property
     def brief(self) -> str:
@@ -123,6 +152,7 @@ class Exercise:
             "Orders": self.orders and f"each shape also runs in {self.orders} shuffled orders",
             "Must use": ", ".join(f"`{name}`" for name in self.requires),
             "Must not use": ", ".join(f"`{name}`" for name in self.forbids),
+            "Kernels do the work": self.is_python and "the host may copy, reshape and allocate, but not compute",
             "To pass": "right results, with no error or warning",
             "Speed": self.budget
             and f"at most {self.budget:g} times the solution's estimated time, for {describe_shape(self.shapes[-1])}",
@@ -142,11 +172,6 @@ def edited(source: str, edits: Mapping[str, str]) -> str:
 
 def tidy(text: str) -> str:
     return textwrap.dedent(text).strip("\n").rstrip()
-
-
-def lexemes(source: str) -> list[str]:
-    """The words, strings and signs of C++, without its comments."""
-    return [lexeme for lexeme in _LEXEME.findall(source.removeprefix("\ufeff")) if lexeme]
 
 
 def describe_shape(shape: Shape) -> str:

@@ -8,6 +8,7 @@ from ascend_sim.teaching.exercises.declaration import Exercise, ExerciseError
 from ascend_sim.teaching.exercises.grading import solution_times
 
 PRIVATE = ("hidden", "solution", "explanation", "wrong", "starter", "starter_says", "solution_us")
+WRITTEN_OUT = ("given",)  # It may come from a sample project, which a release does not hold.
 
 
 def public_edition(path: Path) -> str:
@@ -20,7 +21,8 @@ def public_edition(path: Path) -> str:
         raise ExerciseError(f"{path} must end with `exercise = Exercise(...)`, its fields written out")
     times = dict(solution_times(exercise, 0)) if exercise.budget else {}
     literals = {"starter": exercise.starter_code, "solution_us": {arch: float(time) for arch, time in times.items()}}
-    call.keywords = [keyword for keyword in call.keywords if keyword.arg not in PRIVATE]
+    literals |= {name: getattr(exercise, name) for name in WRITTEN_OUT if getattr(exercise, name)}
+    call.keywords = [keyword for keyword in call.keywords if keyword.arg not in (*PRIVATE, *WRITTEN_OUT)]
     call.keywords += [ast.keyword(name, ast.parse(repr(value), mode="eval").body) for name, value in literals.items()]
     kept: list[ast.stmt] = [last]
     while needed := [each for each in earlier if each not in kept and _defined(each) & _mentioned(kept)]:

@@ -1,7 +1,7 @@
 """Grades an answer: draws inputs, has a runner run it, and judges what comes back."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any
 
@@ -17,10 +17,11 @@ from ascend_sim.teaching.exercises.declaration import (
     Shape,
     call_by_name,
     describe_shape,
-    lexemes,
+    tidy,
 )
+from ascend_sim.teaching.exercises.jobs import Job, Python, Runner, Trial, Unwritten
 from ascend_sim.teaching.exercises.results import Case, Grade, Part
-from ascend_sim.teaching.exercises.running import Job, Runner, Trial, Unwritten, run_answer
+from ascend_sim.teaching.exercises.running import run_answer
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ def grade(source: str, exercise: Exercise, seed: int, runner: Runner = run_answe
         verdict = "over" if slowest else "within"
         summary = f"estimated {time:.2f} µs, {verdict} the budget of {allowed:.2f} µs ({worst.label})"
         parts.append(Part("speed", exercise.weights[2], 0.5 * allowed / time if slowest else 1.0, summary))
-    return Grade(exercise.title, parts, cases, list(_breaches(source, exercise, runs)), slowest)
+    return Grade(exercise.title, parts, cases, list(_breaches(source, exercise, cases)), slowest)
 
 
 def solution_times(exercise: Exercise, seed: int) -> Mapping[str, float]:
@@ -88,21 +89,29 @@ def _draw(exercise: Exercise, seed: int) -> Iterator[_Problem]:
 
 def _arguments(exercise: Exercise, values: Shape, outputs: Mapping[str, Array]) -> dict[str, Any]:
     given = {**{name: Unwritten(array.shape, array.dtype) for name, array in outputs.items()}, **values}
-    if unmatched := (set(exercise.parameters) - set(given)) | (set(outputs) - set(exercise.parameters)):
+    # A Python function may return its outputs, and its driver may take more than it does.
+    names = [*({} if exercise.driver else exercise.parameters), *given] if exercise.is_python else exercise.parameters
+    if unmatched := (set(names) - set(given)) | (set(outputs) - set(names)):
         raise ExerciseError(f"the signature of `{exercise.title}` and its data disagree on {sorted(unmatched)}")
     if not outputs and not exercise.prints:
         raise ExerciseError(f"`{exercise.title}` checks nothing: give it `reference` or `prints`")
-    return {name: given[name] for name in exercise.parameters}
+    return {name: given[name] for name in names}
 
 
 def _job(source: str, exercise: Exercise, problems: Sequence[_Problem]) -> Job:
-    file, trials = f"{exercise.name or 'answer'}.asc", [problem.trial for problem in problems]
+    file, python = f"{exercise.name or 'answer'}.{'py' if exercise.is_python else 'asc'}", None
+    if exercise.is_python:
+        given, driver = tidy(exercise.given), tidy(exercise.driver)
+        python = Python(given, driver, exercise.tensors, exercise.parameters, list(problems[0].outputs))
     call = exercise.function, exercise.signature, exercise.has_launcher
-    return Job(file, source, *call, exercise.simt, exercise.timeout, trials)
+    return Job(file, source, *call, exercise.simt, exercise.timeout, [problem.trial for problem in problems], python)
 
 
 def _judge(exercise: Exercise, problem: _Problem, run: Run) -> Case:
     inputs = {name: each for name, each in problem.trial.arguments.items() if isinstance(each, np.ndarray)}
+    # Where a Python answer's results came from is of interest only if they are right.
+    unearned = [finding for finding in run.findings if finding.kind == "rule" and run.arrays]
+    run = replace(run, findings=[finding for finding in run.findings if finding not in unearned])
     completed = all(launch.completed for launch in run.launches) and bool(run.launches or not run.errors)
     if not completed or not {*inputs, *problem.outputs} <= set(run.arrays):
         return Case(problem.label, run, [], finished=False)
@@ -119,12 +128,14 @@ def _judge(exercise: Exercise, problem: _Problem, run: Run) -> Case:
             found.append(Finding("wrong-result", "error", f"`{name}` is an input, but the answer has overwritten it"))
     if problem.lines is not None and (misprint := comparison.describe_printing(run.output, problem.lines)):
         found.append(misprint)
-    return Case(problem.label, run, found, finished=True)
+    return Case(problem.label, run, found or unearned, finished=True)
 
 
-def _breaches(source: str, exercise: Exercise, runs: Sequence[Run]) -> Iterator[Finding]:
-    called = {operation["api"] for run in runs for launch in run.launches for operation in launch.trace.operations}
-    used = called | set(lexemes(source))
+def _breaches(source: str, exercise: Exercise, cases: Sequence[Case]) -> Iterator[Finding]:
+    yield from [finding for case in cases for finding in case.differences if finding.kind == "rule"][:1]
+    launches = (launch for case in cases for launch in case.run.launches)
+    called = {operation["api"] for launch in launches for operation in launch.trace.operations}
+    used = called | set(exercise.lexemes(source))
     for name in exercise.requires:
         if name not in used:
             yield Finding("rule", "error", f"this exercise is about `{name}`, and the answer does not use it")

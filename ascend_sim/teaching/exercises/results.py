@@ -45,7 +45,7 @@ class Grade:
     title: str
     parts: Sequence[Part] = ()  # Empty while the answer is still to do.
     cases: Sequence[Case] = ()
-    breaches: Sequence[Finding] = ()  # Of the exercise's rules on which API to use.
+    breaches: Sequence[Finding] = ()  # Of the exercise's rules, such as which API to use.
     slowest: Case | None = None  # Against the budget, if it was missed.
 
     @property
@@ -84,8 +84,9 @@ class Grade:
         if case := self.shown:
             findings = case.run.findings if case.safe else case.hazards
             worst = sorted(findings, key=lambda finding: finding.severity != "error")[:MOST_FINDINGS]
-            if worst or case.differences:
-                sections += [f"With {case.label}:", render(worst), render(case.differences)]
+            differences = [finding for finding in case.differences if finding not in self.breaches]
+            if worst or differences:
+                sections += [f"With {case.label}:", render(worst), render(differences)]
             if case.right and case.hazards:
                 sections.append("The numbers came out right in this run, but a chip does not promise that.")
         return "\n\n".join(filter(None, sections))

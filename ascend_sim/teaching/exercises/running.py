@@ -1,7 +1,7 @@
 """Compiles and runs an answer. This is all that touches a learner's code, and it never sees an expected result."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -10,45 +10,14 @@ from typing import Any
 import numpy as np
 
 from ascend_sim.findings import CompileError, Finding
-from ascend_sim.kernels import Library, empty
+from ascend_sim.kernels import Library
 from ascend_sim.machine import layout
 from ascend_sim.machine.order import Order
 from ascend_sim.programs import Program, executable
 from ascend_sim.runs import Run
+from ascend_sim.teaching.exercises.jobs import Job, Trial, Unwritten, fresh
+from ascend_sim.teaching.exercises.python_answers import run_python
 from ascend_sim.toolchain.build import BuildOptions, Source
-
-
-@dataclass(frozen=True)
-class Unwritten:
-    """An output that the answer must fill."""
-
-    shape: tuple[int, ...]
-    dtype: np.dtype[Any]
-
-
-@dataclass(frozen=True)
-class Trial:
-    arch: str
-    blocks: Any
-    arguments: Mapping[str, Any]  # In the order of the signature.
-    order: int | None
-
-
-@dataclass(frozen=True)
-class Job:
-    """Plain data, so that it can be sent to a sandbox."""
-
-    file: str
-    source: str
-    function: str
-    signature: str
-    has_launcher: bool
-    simt: bool
-    timeout: float
-    trials: Sequence[Trial]
-
-
-Runner = Callable[[Job], list[Run]]
 
 
 def run_confined(job: Job) -> list[Run]:
@@ -58,6 +27,8 @@ def run_confined(job: Job) -> list[Run]:
 
 def run_answer(job: Job, *, confined: bool = False) -> list[Run]:
     """A run for each trial, with its arrays under the signature's names. It stops early at a limit."""
+    if job.python:
+        return run_python(job, confined=confined)
     source = Source(job.file, "\n" + job.source.removeprefix("\ufeff"))  # Line 1 of a cell is the magic's.
 
     @cache
@@ -71,7 +42,7 @@ def run_answer(job: Job, *, confined: bool = False) -> list[Run]:
         except CompileError as error:
             findings = error.findings
             if any(place.file == _GRADER for finding in findings[:1] for place in finding.locations):
-                findings = [_unfit(job, findings[0].message)]
+                findings = [job.unfit(findings[0].message)]
             return lambda _: Run(arch, findings, [])
 
     runs = []
@@ -82,26 +53,15 @@ def run_answer(job: Job, *, confined: bool = False) -> list[Run]:
     return runs
 
 
-def _unfit(job: Job, problem: str) -> Finding:
-    message = f"the answer cannot be called as `{' '.join(job.signature.split())}`"
-    return Finding("signature", "error", message, why=problem, help="keep the name and the parameters as given")
-
-
-def _fresh(value: Any) -> Any:
-    if isinstance(value, Unwritten):
-        return empty(value.shape, value.dtype)
-    return value.copy() if isinstance(value, np.ndarray) else value
-
-
 def _call_kernel(job: Job, library: Library, trial: Trial) -> Run:
-    values = {name: _fresh(value) for name, value in trial.arguments.items()}
+    values = {name: fresh(value) for name, value in trial.arguments.items()}
     if job.function not in library.kernels:
-        return Run(trial.arch, [_unfit(job, f"there is no kernel named `{job.function}`")], [])
+        return Run(trial.arch, [job.unfit(f"there is no kernel named `{job.function}`")], [])
     launch = library.kernels[job.function][trial.blocks]
     try:
         run = launch(*values.values(), check=False, seed=trial.order, timeout=job.timeout, echo=False)
     except (TypeError, ValueError) as error:
-        return Run(trial.arch, [_unfit(job, str(error))], [])
+        return Run(trial.arch, [job.unfit(str(error))], [])
     arrays = {name: value for name, value in values.items() if isinstance(value, np.ndarray)}
     ours = {id(array): name for name, array in arrays.items()}
     for allocation in (each for launch in run.launches for each in launch.trace.arrays):
@@ -114,7 +74,7 @@ def _call_launcher(job: Job, program: str, trial: Trial) -> Run:
         words, arrays = [], {}
         for name, value in trial.arguments.items():
             if isinstance(value, np.ndarray | Unwritten):
-                arrays[name] = _fresh(value)
+                arrays[name] = fresh(value)
                 Path(folder, name).write_bytes(arrays[name].tobytes())
                 words.append(f"{folder}/{name}")
             else:

@@ -1,4 +1,4 @@
-"""A cell that holds `@@exercise NAME` becomes three: the statement, the starter and the check."""
+"""A cell that holds `@@exercise NAME` becomes the statement, any given kernels, the starter and the check."""
 
 import re
 from pathlib import Path
@@ -8,6 +8,7 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from ascend_sim.teaching.exercises import Exercise, ExerciseError, Quiz, catalogue
+from ascend_sim.teaching.exercises.declaration import tidy
 from ascend_sim.teaching.lessons import LessonError
 
 ASSIGNMENT_IMPORTS = "%load_ext ascend_sim\nfrom ascend_sim.teaching.notebook import mark, mark_quiz"
@@ -32,7 +33,10 @@ def expand_exercise(cell: NotebookNode, assessed: Path | None) -> list[NotebookN
     else:
         statement, answer = declared.brief, f"{declared.magic_line}\n{declared.starter_code}"
         check = f'mark("{name}", points={points})' if assessed else f'check("{name}")'
-    cells = {"statement": new_markdown_cell(statement), "answer": new_code_cell(answer), "check": new_code_cell(check)}
+    cells = {"statement": new_markdown_cell(statement)}
+    if isinstance(declared, Exercise) and declared.given:
+        cells["given"] = new_code_cell(f"%%ascendc {declared.options}\n{tidy(declared.given)}")
+    cells |= {"answer": new_code_cell(answer), "check": new_code_cell(check)}
     for role, each in cells.items():
         each.metadata.id = f"{name}-{role}"
         if assessed:

@@ -6,8 +6,8 @@ import resource
 import sys
 
 from ascend_sim import limits
+from ascend_sim.teaching.exercises import wire
 from ascend_sim.teaching.exercises.running import run_confined
-from ascend_sim.teaching.sandbox import wire
 
 
 def main() -> None:

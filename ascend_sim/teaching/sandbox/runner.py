@@ -22,8 +22,8 @@ from ascend_sim import limits
 from ascend_sim.findings import Finding, SetupError, render
 from ascend_sim.runs import Run
 from ascend_sim.teaching.course import PACKAGE
-from ascend_sim.teaching.exercises.running import Job, Trial
-from ascend_sim.teaching.sandbox import wire
+from ascend_sim.teaching.exercises import wire
+from ascend_sim.teaching.exercises.jobs import Job, Trial
 from ascend_sim.toolchain import cache, compiler
 from ascend_sim.toolchain.headers import header_folder
 from ascend_sim.toolchain.processes import Child
@@ -84,6 +84,7 @@ class Sandbox:
         variables = {
             "PATH": "/usr/bin:/bin",
             "HOME": "/tmp",
+            "USER": "student",  # Torch asks, and there is no /etc/passwd.
             "LC_ALL": "C.UTF-8",
             "OPENBLAS_NUM_THREADS": "1",
             "PYTHONPATH": os.pathsep.join(_package_folders()),

@@ -1,4 +1,4 @@
-"""What leaves the sandbox: a line of JSON, then raw bytes. The answer may have written any of it."""
+"""How runs leave an answer's process: a line of JSON, then raw bytes. The answer may have written any of it."""
 
 import io
 import json
@@ -9,9 +9,9 @@ import numpy as np
 
 from ascend_sim.findings import SEVERITIES, Finding
 from ascend_sim.runs import Launch, Run
-from ascend_sim.teaching.exercises.running import Job, Trial
+from ascend_sim.teaching.exercises.jobs import Job, Trial
 
-READY = b"ready\n"  # Sent before the answer is touched: without it, the fault is not the answer's.
+READY = b"ready\n"  # The sandbox sends it before it touches the answer: without it, the fault is not the answer's.
 
 
 def write(runs: list[Run], stream: IO[bytes]) -> None:
