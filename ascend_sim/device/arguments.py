@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from ascend_sim.device.module import Entry
 from ascend_sim.findings import Finding, Location, errors_in
@@ -90,6 +91,11 @@ class Arguments:
             help="pass memory from `aclrtMalloc`, and copy the data there with `aclrtMemcpy`",
         )
         return [finding, *(each for each in findings if each is not fault)]
+
+    def at_the_call(self, findings: list[Finding]) -> list[Finding]:
+        """A library kernel's findings lead to the learner's call. Advice is dropped: they cannot act on it."""
+        call = self._launch_line(f"in the kernel of this `{self.entry.name}`")
+        return [replace(each, locations=[*call, *each.locations]) for each in findings if each.severity != "advice"]
 
     def _launch_line(self, label: str) -> list[Location]:
         return [self.site.mark(label)] if self.site and self.site.line else []

@@ -46,6 +46,7 @@ class Entry:
     site: Site
     run: int
     run_on_cube: int
+    in_library: bool = False  # Ours: the learner has only called it.
 
     def to_json(self) -> dict[str, Any]:
         return {"key": self.key, "name": self.name, "kind": self.kind, "parameters": self.parameters}

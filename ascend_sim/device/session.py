@@ -101,6 +101,8 @@ class Session:
         swapped = given.swapped()
         outcome = launches.run(self.runtime, entry, grid, arguments, settings)
         outcome.findings = [swapped] if swapped else given.with_host_pointers(causes(outcome.findings), self.host_view)
+        if entry.in_library:
+            outcome.findings = given.at_the_call(outcome.findings)
         outcome.summary["start_us"] = stream.microseconds
         stream.microseconds += outcome.summary["estimated_us"]
         self.damaged = outcome.crashed

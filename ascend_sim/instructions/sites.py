@@ -78,6 +78,15 @@ class Site:
         start, end = (operand and self._span_of(operand, writes)) or (0, 0)
         return Location(self.origin.file, self.line, label, text, start, end - start if end <= len(text) else 0)
 
+    def mark_argument(self, position: int, label: str = "") -> Location:
+        """Underlines an argument, on whichever line of the call it stands."""
+        if position >= len(self._arguments):
+            return self.mark(label)
+        start, end = self._arguments[position]
+        *earlier, before = self._text[:start].split("\n")
+        text = self._text.split("\n")[len(earlier)]
+        return Location(self.origin.file, self.line + len(earlier), label, text, len(before), end - start)
+
     @cached_property
     def _text(self) -> str:
         return "\n".join(self.origin.source[max(self.line - 1, 0) :][:LONGEST_CALL_LINES])

@@ -13,7 +13,10 @@ from ascend_sim.toolchain.torch_headers import STAND_IN
 
 CMAKE_PACKAGE = compiler.HERE / "cmake"
 STAND_INS = STAND_IN.parent  # The vendor's Python packages: on the path only by `env`, `run` or the extension.
-RUNTIME_LIBRARIES = ("ascendcl", "acl_rt", "acl_rtc", "c_sec", "msprofiler", "graph", "ge_runner", "nnopbase")
+RUNTIME_LIBRARIES = (
+    *("ascendcl", "acl_rt", "acl_rtc", "c_sec", "msprofiler", "graph", "ge_runner", "nnopbase"),
+    "ops_blas",
+)
 # Projects name these, but what we have of them is in the headers or the runtime.
 EMPTY_LIBRARIES = (
     *("tiling_api", "register", "platform", "graph_base", "unified_dlog", "ascendalog", "mmpa", "runtime", "nnopbase"),

@@ -4,6 +4,7 @@ from typing import Any
 
 from ascend_sim.device.acl.base import AT_ONCE, AclError
 from ascend_sim.device.acl.binaries import BinaryCalls
+from ascend_sim.device.acl.blas import BlasCalls
 from ascend_sim.device.acl.devices import DeviceCalls
 from ascend_sim.device.acl.graph_engine import GraphEngineCalls
 from ascend_sim.device.acl.graphs import GraphCalls
@@ -20,13 +21,13 @@ API_NAMES = {
 }  # fmt: skip
 
 
-class Acl(DeviceCalls, MemoryCalls, BinaryCalls, GraphCalls, GraphEngineCalls, Mishaps):
+class Acl(DeviceCalls, MemoryCalls, BinaryCalls, GraphCalls, GraphEngineCalls, BlasCalls, Mishaps):
     def answer(self, request: dict[str, Any], payload: bytes) -> Message:
         name, *arguments = request["acl"]
-        api = API_NAMES.get(name, "aclrt" + name.title().replace("_", ""))
+        api = API_NAMES.get(name, "aclrt" + name.title().replace("_", "")).replace("aclrtBlas", "aclblas")
         api += "Async" * (name in ("copy", "fill") and arguments[-1] != AT_ONCE)
         self.site, self.payload, self.text = host_site(request["stack"], api, self.session.sources), payload, ""
-        status = value = 0
+        self.api, status, value = api, 0, 0
         try:
             value = getattr(self, f"on_{name}")(*arguments) or 0
         except AclError as error:

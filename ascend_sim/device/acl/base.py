@@ -43,6 +43,7 @@ class Capture:
 class Calls:
     """Each `on_` method answers the request of its name, with the value to return."""
 
+    api: str  # The function that the program has called. Unlike `site.api`, it costs no search for a line.
     site: Site
     payload: bytes
     text: str  # An answer in words, or what went wrong.
