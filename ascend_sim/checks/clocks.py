@@ -15,6 +15,7 @@ LANE_BITS = 32
 LANE = (1 << LANE_BITS - 1) - 1  # The top bit of a lane stops a borrow from reaching the next.
 PIPE_COUNT = len(Pipe)
 GUARDS = sum(LANE + 1 << lane * LANE_BITS for lane in range(2 * PIPE_COUNT))
+ALL_LANES = GUARDS - (GUARDS >> LANE_BITS - 1)
 
 
 def join(first: Clock, second: Clock) -> Clock:

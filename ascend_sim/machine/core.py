@@ -186,14 +186,16 @@ class Core:
         self.launch.suspend(None)
 
     def set(self, pipe: Pipe, flag: Flag, operation: int) -> None:
-        if pipe is Pipe.S:
-            self.scalar.finish = self.now
-        self.pipes[pipe].set(flag, operation)
+        state = self.pipes[pipe]
+        if state is self.scalar:
+            state.finish = self.now
+        state.set(flag, operation)
 
     def wait(self, pipe: Pipe, flag: Flag, operation: int) -> None:
         """Stall one pipe. Stalling the scalar unit holds up all later issue."""
-        if pipe is not Pipe.S:
-            self.pipes[pipe].wait(flag, operation)
+        state = self.pipes[pipe]
+        if state is not self.scalar:
+            state.wait(flag, operation)
             return
         self.block_until(lambda: flag.signals, operation, flag)
         clock, time, row = flag.signals.popleft()

@@ -164,8 +164,7 @@ class Execution:
             pipe.free, end, operation = start + self.cycles, start + self.duration, self.operation
         else:
             own, shared, latency, operation = timed
-            earliest, used = start - self.burst, pipe.share_used
-            used = pipe.share_used = (max(earliest, used)) + shared
+            used = pipe.share_used = max(start - self.burst, pipe.share_used) + shared
             pipe.free = max(start + own, used)
             end = pipe.free + latency
         if end > pipe.finish:

@@ -7,7 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from ascend_sim.checks.accesses import Access
-from ascend_sim.checks.clocks import LANE, LANE_BITS, Clock, Knowledge, join
+from ascend_sim.checks.clocks import ALL_LANES, LANE, LANE_BITS, Clock, Knowledge, join
 from ascend_sim.checks.race_findings import Hint
 from ascend_sim.chips import Pipe
 from ascend_sim.instructions import Site
@@ -80,7 +80,7 @@ class PipeState:
         self.name = name
         self.lane = int(name)
         self.step = 1 << name * LANE_BITS
-        self.keep = ~(LANE * self.step)
+        self.keep = ALL_LANES ^ LANE * self.step  # Positive: Python converts a negative mask at each use.
         self.rows = core.launch.recorder.rows
         self.backlog: deque[Wait | Callable[[], None]] = deque()
         self.resuming = False

@@ -67,7 +67,9 @@ class Port:
     def _store(self, memory: Array, dtype: np.dtype[Any], bases: Bases, values: Any) -> None:
         footprint = self.footprint
         mask = True if footprint.mask is None else footprint.mask
-        if footprint.index is None:
+        if self.plain:
+            self._load(memory, dtype, bases)[...] = values
+        elif footprint.index is None:
             np.copyto(self._load(memory, dtype, bases), values, "unsafe", mask)
         else:
             chosen = np.broadcast_to(mask, footprint.shape)

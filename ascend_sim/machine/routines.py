@@ -35,6 +35,7 @@ class Routine:
     arithmetic: int
     makes_junk: bool
     findings: Sequence[Finding]
+    reloads: Sequence[Footprint]  # Reads of its own stores, which cannot bring in unwritten data.
 
 
 class RoutineExecution(Execution):
@@ -51,7 +52,8 @@ class RoutineExecution(Execution):
         late = core.launch.scheduler.order.late
         self.site = next((line for line in self._sites.values() if line.stack in late), site)
         self._marks = core.launch.memory.marks
-        self._read = [port.region for port in self.reads if isinstance(port, LocalPort)]
+        inputs = [port for port in self.reads if port.footprint not in routine.reloads]
+        self._read = [port.region for port in inputs if isinstance(port, LocalPort)]
         self._written = [port.region for port in self.writes if isinstance(port, LocalPort)]
 
     @staticmethod

@@ -74,7 +74,7 @@ def busy_until(trace: Trace) -> Array:
 def core_ends(trace: Trace) -> Array:
     """When each core ended or, if it never did, when it last did something."""
     ends = np.array([core["end"] for core in trace.cores], float)
-    np.maximum.at(ends, trace.rows["core"], trace.rows["end"])
+    np.maximum.at(ends, trace.rows["core"].astype(np.intp), trace.rows["end"].copy())  # Quick only if aligned.
     return ends
 
 

@@ -235,12 +235,14 @@ def _expanded(k: int, stored: Array, indices: Array) -> Array:
 
 
 def _in_strips(product: Array) -> Array:
-    return product.reshape(len(product), -1, SIDE).swapaxes(0, 1)
+    """Each row of a strip moves as one item, since NumPy is slow over short rows."""
+    rows = product.view(f"V{SIDE * product.itemsize}")
+    return rows.T.copy().view(product.dtype).reshape(-1, len(product), SIDE)
 
 
 def _float_product(left: Array, right: Array, start: Array | None = None) -> Array:
     product = _in_strips(left @ right.T)
-    return product if start is None else np.asarray(start + product)
+    return product if start is None else np.add(product, start, out=product)
 
 
 def _integer_product(left: Array, right: Array, start: Array | None = None) -> Array:

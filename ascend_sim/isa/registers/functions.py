@@ -22,7 +22,7 @@ from ascend_sim.machine.core import Core
 from ascend_sim.machine.execution import require_pipe
 from ascend_sim.machine.routines import Routine, RoutineExecution
 
-MOST_PLANNED_STEPS = 1 << 19
+MOST_PLANS, MOST_PLANNED_STEPS = 4096, 1 << 19
 
 
 @dataclass
@@ -30,10 +30,10 @@ class Library:
     """What a launch knows of its vector functions. All cores share it."""
 
     forms: list[Form] = field(default_factory=list)
-    plans: dict[Hashable, Plan] = field(default_factory=dict)
-    surveys: dict[Plan, Survey] = field(default_factory=dict)
-    planned_steps: int = 0
     scratch: Array = field(default_factory=lambda: np.zeros((2, layout.SPACE_BYTES), np.uint8))
+
+
+_plans: dict[Hashable, Plan] = {}  # They outlast a launch, since a kernel is usually launched again.
 
 
 def _library(call: Call) -> Library:
@@ -78,24 +78,21 @@ def _scalars(core: Core, count: int) -> Array:
     return _native(core, 1, np.dtype(np.int64), count)
 
 
-def _plan(call: Call, core: Core, program: int, count: int) -> Plan:
-    library, key = _library(call), (program, call.state.registers)
-    if key not in library.plans:
-        if library.planned_steps > MOST_PLANNED_STEPS:
-            library.plans.clear()
-            library.surveys.clear()
-            library.planned_steps = 0
+def _plan(call: Call, core: Core, program: int, count: int, *, cautious: bool = False) -> Plan:
+    steps, known = _native(core, 0, STEP, count), _library(call).forms
+    forms = {number: known[number] for number in set(steps["form"].tolist())}
+    key = (program, call.state.registers, cautious, *forms.values())
+    if key not in _plans:
+        if len(_plans) > MOST_PLANS or sum(len(plan.recording.steps) for plan in _plans.values()) > MOST_PLANNED_STEPS:
+            _plans.clear()
             core.plans.clear()
-        steps = _native(core, 0, STEP, count)
-        forms = {number: library.forms[number] for number in set(steps["form"].tolist())}
         operations = {
             number: DESCRIBERS[form.name](Call(call.launch, call.unit, call.state, form.site, form.name), *form.options)
             for number, form in forms.items()
         }
         sites = {number: form.site for number, form in forms.items()}
-        library.plans[key] = Plan(Recording.of(steps, operations, sites))
-        library.planned_steps += count
-    return library.plans[key]
+        _plans[key] = Plan(Recording.of(steps, operations, sites), cautious=cautious)
+    return _plans[key]
 
 
 def _counter(core: Core) -> Array:
@@ -137,10 +134,7 @@ class Function:
         self.ub = _ub(core)
         if plan.follows_data:
             return
-        surveys = _library(self.call).surveys
-        if plan not in surveys:
-            surveys[plan] = plan.survey(exact=False)
-        survey = surveys[plan]
+        survey = plan.forecast
         if not plan.guesses or not (survey.findings or RoutineExecution.strays(core, survey.footprints)):
             self.execution = self._bind(core, plan, survey)
 
@@ -148,8 +142,8 @@ class Function:
         def run(scalars: Any, with_marks: bool) -> None:
             plan.run(Memory(*self.ub, _counter(core), scalars), with_marks=with_marks)
 
-        doubtful = survey.uses_unset_registers
-        routine = Routine(Pipe.V, survey.footprints, run, *plan.cost, plan.arithmetic, doubtful, survey.findings)
+        facts = (plan.arithmetic, survey.uses_unset_registers, survey.findings, survey.reloads)
+        routine = Routine(Pipe.V, survey.footprints, run, *plan.cost, *facts)
         return RoutineExecution(core, self.site, routine)
 
     def _start(self, core: Core, issued: float, scalars: Any) -> None:
@@ -198,8 +192,8 @@ def preview(call: Call, program: int, count: int, _: str) -> Steps:
 
     def answer(core: Core) -> None:
         plan, scalars = _plan(call, core, program, count), _scalars(core, count)
-        if plan.indexed_forms and not plan.cautious:
-            plan = _library(call).plans[program, call.state.registers] = Plan(plan.recording, cautious=True)
+        if plan.indexed_forms:
+            plan = _plan(call, core, program, count, cautious=True)
         memory = rehearsal(call, core, scalars)
         plan.run(memory, with_marks=False)
         step, operation = plan.recording.steps[-1], plan.recording.operation(count - 1)

@@ -37,6 +37,13 @@ class Stretches(NamedTuple):
         pieces = first[owners] + np.arange(len(owners)) - (lengths.cumsum() - lengths).repeat(lengths)
         return Stretches(self.steps[owners], edges[pieces], edges[pieces + 1], self.writes[owners])
 
+    def reloads(self) -> Array:
+        """Which are loads of just the bytes that an earlier step has stored."""
+        _, places = np.unique(self.starts << 32 | self.ends, return_inverse=True)
+        first_stores = np.full(len(places), np.iinfo(np.int64).max)
+        np.minimum.at(first_stores, places[self.writes != 0], self.steps[self.writes != 0])
+        return np.asarray((self.writes == 0) & (first_stores[places] < self.steps))
+
 
 class Order:
     """What barriers, and values flowing through registers, put before what."""

@@ -108,7 +108,7 @@ class Transfer(Operation):
         return self.inputs[1:] if self.kind == "VEC_STORE" else self.inputs
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Form:
     """The steps that one call stack records."""
 

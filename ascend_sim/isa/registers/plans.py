@@ -33,6 +33,7 @@ class Survey:
     findings: list[Finding]
     uses_unset_registers: bool
     contested_forms: set[int]
+    reloads: list[Footprint]  # Those that read only what the same call has stored.
 
 
 class Plan:
@@ -83,6 +84,10 @@ class Plan:
             for run in self._runners:
                 run(memory)
 
+    @cached_property
+    def forecast(self) -> Survey:
+        return self.survey(exact=False)
+
     def survey(self, *, exact: bool) -> Survey:
         """If `exact`, the function has just run. Otherwise a mask that depends on data is taken to be on."""
         if not exact and self.guesses:
@@ -111,7 +116,9 @@ class Plan:
         contested = everything.contested()
         findings = [*self._misaligned(), *self._unaligned_registers(everything), *races(self.recording, contested)]
         forms = set(self.recording.steps["form"][contested.steps].tolist())
-        return Survey(footprints, findings, bool(needs[:UNSET_SLOTS].any()), forms)
+        by_line = np.split(everything.reloads(), np.cumsum([len(steps) for steps, *_ in columns]))[1:-1]
+        reloads = [footprint for (_, footprint, _), each in zip(footprints, by_line, strict=True) if each.all()]
+        return Survey(footprints, findings, bool(needs[:UNSET_SLOTS].any()), forms, reloads)
 
     def _home(self, operation: Transfer, steps: Array, starts: Array) -> int:
         """The address that says which buffer a line is meant to stay in."""

@@ -51,7 +51,7 @@ struct Entry<Kernel, void (*)(Parameters...)> {
   static_assert((!std::is_reference_v<Parameters> && ...), "a kernel takes its arguments by value");
 
   template <size_t... Index>
-  ASCEND_SIM_API static void run(const char* arguments, std::index_sequence<Index...>) {
+  [[gnu::always_inline]] ASCEND_SIM_API static void run(const char* arguments, std::index_sequence<Index...>) {
     constexpr size_t offsets[] = {offset_of<Parameters...>(Index)..., 0};
     Kernel::ascend_sim_body(*reinterpret_cast<const Parameters*>(arguments + offsets[Index])...);
   }

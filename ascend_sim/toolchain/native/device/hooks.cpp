@@ -99,11 +99,17 @@ __attribute__((noinline)) void touch_device(int64_t start, int64_t size, int kin
   }
 }
 
-__attribute__((always_inline)) inline void touch(const volatile void* pointer, size_t size, int kind) {
+// A size that is known beforehand comes from a single load or store, which has to be aligned.
+template <int SIZE = 0, int KIND = 0>
+__attribute__((always_inline)) inline void touch(const volatile void* pointer, size_t size = SIZE, int kind = KIND) {
   auto address = reinterpret_cast<uintptr_t>(pointer);
   if (address - BASE < GM_END && thread) {
-    // A size that is known here comes from a single load or store, which has to be aligned.
-    thread_access(address - BASE, size, kind | THREAD_ALIGNED * __builtin_constant_p(size), __builtin_frame_address(0));
+    void* frame = __builtin_frame_address(0);
+    if constexpr ((SIZE == 2 || SIZE == 4) && !(KIND & VOLATILE)) {
+      plain_thread_access<SIZE, KIND>(address - BASE, frame);
+    } else {
+      thread_access(address - BASE, size, kind | (SIZE ? THREAD_ALIGNED : 0), frame);
+    }
   } else if (address - BASE < GM_END) {
     if (std::find(referenced, std::end(referenced), pointer) != std::end(referenced)) kind |= AUTOMATIC;
     if (size) touch_device(address - BASE, size, kind, __builtin_frame_address(0));
@@ -140,10 +146,10 @@ ASCEND_SIM_EXPORT void ascend_sim_reference(const volatile void* pointer) {
 }
 
 #define HOOKS(size)                                                                                           \
-  ASCEND_SIM_EXPORT void __tsan_read##size(void* pointer) { touch(pointer, size, 0); }                        \
-  ASCEND_SIM_EXPORT void __tsan_write##size(void* pointer) { touch(pointer, size, WRITE); }                   \
-  ASCEND_SIM_EXPORT void __tsan_volatile_read##size(void* pointer) { touch(pointer, size, VOLATILE); }        \
-  ASCEND_SIM_EXPORT void __tsan_volatile_write##size(void* pointer) { touch(pointer, size, WRITE | VOLATILE); }
+  ASCEND_SIM_EXPORT void __tsan_read##size(void* pointer) { touch<size, 0>(pointer); }                        \
+  ASCEND_SIM_EXPORT void __tsan_write##size(void* pointer) { touch<size, WRITE>(pointer); }                   \
+  ASCEND_SIM_EXPORT void __tsan_volatile_read##size(void* pointer) { touch<size, VOLATILE>(pointer); }        \
+  ASCEND_SIM_EXPORT void __tsan_volatile_write##size(void* pointer) { touch<size, WRITE | VOLATILE>(pointer); }
 HOOKS(1) HOOKS(2) HOOKS(4) HOOKS(8) HOOKS(16)
 
 ASCEND_SIM_EXPORT void __tsan_read_range(void* pointer, size_t size) { touch(pointer, size, 0); }

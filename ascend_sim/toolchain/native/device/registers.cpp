@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <bitset>
 #include <cstring>
-#include <string>
 #include <unordered_map>
 #include <utility>
 #include <vector>
@@ -41,8 +40,14 @@ struct Function {
   bool caught_up = false;  // All that comes before the function has reached UB.
   std::bitset<SPACE_BYTES / BLOCK_BYTES> stored;
   std::vector<Step> steps;
+  uint64_t hash = 0;  // Of the steps.
   std::vector<int64_t> scalars;  // Kept apart from the steps, so that other values need no new plan.
   std::vector<Patch> patches;
+};
+
+struct Program {
+  int64_t number;
+  std::vector<Step> steps;
 };
 
 struct Known {
@@ -53,7 +58,7 @@ struct Known {
 Function functions[CORES];
 std::unordered_map<uint64_t, int32_t> forms;  // By a hash of the call stack.
 Known recent[1024];
-std::unordered_map<std::string, int64_t> programs;
+std::unordered_map<uint64_t, Program> programs;
 size_t kept_bytes;
 int64_t program_count;
 
@@ -99,25 +104,30 @@ void note_store(Function& function, int32_t from, int32_t to) {
   for (int32_t block = std::max(from, 0) / BLOCK_BYTES; block * BLOCK_BYTES < to; ++block) function.stored[block] = true;
 }
 
-uint32_t append(Function& function, const Step& step, int64_t scalar) {
+__attribute__((always_inline)) inline uint32_t append(Function& function, const Step& step, int64_t scalar) {
   if (function.steps.size() == MOST_STEPS) {
     ascend_sim_begin("registers.too_long");
     ascend_sim_put('i', MOST_STEPS);
     ascend_sim_send();
   }
   function.steps.push_back(step);
+  uint64_t links = step.home + 3 * step.sources[0] + 257 * step.sources[1] + 65537 * step.sources[2] + 8191 * step.mask;
+  function.hash = (function.hash + step.form + (links << 16)) * 0x9e3779b97f4a7c15 + step.address + (uint64_t(step.number) << 32);
   function.scalars.push_back(scalar);
   return 2 * function.steps.size();  // A step can have two results, and 0 is a register never set.
 }
 
 // Equal steps get equal records, so that the core finds its plan for them.
 int64_t send_steps(Function& function, const char* name, const uintptr_t* stack, int depth, const char* text) {
-  std::string bytes(reinterpret_cast<char*>(function.steps.data()), function.steps.size() * sizeof(Step));
   if (kept_bytes > MOST_KEPT_BYTES) programs.clear(), kept_bytes = 0;
-  auto [program, is_new] = programs.try_emplace(std::move(bytes), program_count);
-  if (is_new) ++program_count, kept_bytes += program->first.size();
+  Program& program = programs[function.hash];
+  size_t bytes = function.steps.size() * sizeof(Step);
+  if (program.steps.size() != function.steps.size() || memcmp(program.steps.data(), function.steps.data(), bytes)) {
+    program = {++program_count, function.steps};
+    kept_bytes += bytes;
+  }
   begin_at(name, stack, depth);
-  ascend_sim_put('i', program->second);
+  ascend_sim_put('i', program.number);
   ascend_sim_put('i', function.steps.size());
   ascend_sim_put_text(text);
   core->header[GM_SLOTS] = reinterpret_cast<intptr_t>(function.steps.data());
@@ -200,6 +210,7 @@ ASCEND_SIM_EXPORT void ascend_sim_vf_enter(void* frame) {
   function.caught_up = false;
   function.stored.reset();
   function.steps.clear();
+  function.hash = 0;
   function.scalars.clear();
 }
 

@@ -9,6 +9,7 @@
 
 #define ASCEND_SIM_EXPORT extern "C" __attribute__((visibility("default")))
 
+#pragma GCC visibility push(hidden)  // So that other files reach these directly.
 namespace runtime {
 
 constexpr int MAILBOX_WORDS = 8192;
@@ -61,6 +62,8 @@ extern simt::Thread* thread;  // The SIMT thread that is running, if any.
 extern int64_t thread_alarm;  // From this tick on, its basic blocks go to `thread_step`.
 void thread_step(void* frame);
 void thread_access(int64_t start, int64_t size, int kind, void* frame);
+template <int size, int kind>  // The commonest accesses get code of their own.
+void plain_thread_access(int64_t start, void* frame);
 
 // Hand Python the scalar accesses made since the last record.
 void flush_accesses();
@@ -76,3 +79,4 @@ void catch_signals();
 extern volatile bool out_of_time;
 
 }  // namespace runtime
+#pragma GCC visibility pop

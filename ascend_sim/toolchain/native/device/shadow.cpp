@@ -41,7 +41,7 @@ struct {
 } overwrite;
 
 // `barrier` is the time of the reader's latest. Of two earlier readers, keep the one that is further from this one.
-inline void note_reader(Shadow& shadow, size_t at, Cell reader, Time barrier) {
+__attribute__((always_inline)) inline void note_reader(Shadow& shadow, size_t at, Cell reader, Time barrier) {
   auto is_past = [&](Cell old) {
     bool same_block = shadow.on_chip || block_in(old) == block_in(reader);
     return !old || who_in(old) == who_in(reader) || (same_block && time_in(old) < barrier);
@@ -53,37 +53,29 @@ inline void note_reader(Shadow& shadow, size_t at, Cell reader, Time barrier) {
   }
 }
 
-// Until an array is written, its reads can race with nothing. Noting them in batches lets their cache misses overlap.
-struct Read {
-  Shadow* shadow;
-  size_t at;
-  Cell reader;
-  Time barrier;
-} batch[1024];
-size_t batched;
-
-__attribute__((noinline)) void note_batch() {
-  constexpr size_t AHEAD = 16;
-  for (size_t next = 0; next < batched + AHEAD; ++next) {
-    if (next < batched) {
-      __builtin_prefetch(batch[next].shadow->reads + batch[next].at, 1);
-      __builtin_prefetch(batch[next].shadow->older_reads + batch[next].at, 1);
+__attribute__((noinline)) void note_logged_reads(Shadow& shadow) {
+  constexpr size_t AHEAD = 16;  // So that their cache misses overlap.
+  for (const LoggedRead* read = shadow.log; read < shadow.log_next; ++read) {
+    if (read + AHEAD < shadow.log_next) {
+      __builtin_prefetch(shadow.reads + read[AHEAD].piece, 1);
+      __builtin_prefetch(shadow.older_reads + read[AHEAD].piece, 1);
     }
-    if (next >= AHEAD) {
-      const Read& read = batch[next - AHEAD];
-      note_reader(*read.shadow, read.at, read.reader, read.barrier);
-    }
+    note_reader(shadow, read->piece, read->reader, read->barrier);
   }
-  batched = 0;
+  shadow.log_next = shadow.log;
 }
 
-size_t mapped_bytes(const Shadow& shadow) { return 4 * sizeof(Cell) * ((shadow.bytes >> shadow.shift) + 1); }
+size_t cell_count(const Shadow& shadow) { return (shadow.bytes >> shadow.shift) + 1; }
+size_t log_length(const Shadow& shadow) { return shadow.on_chip ? 0 : std::max<size_t>(cell_count(shadow), 1024); }
+size_t mapped_bytes(const Shadow& shadow) {
+  return 4 * sizeof(Cell) * cell_count(shadow) + sizeof(LoggedRead) * log_length(shadow);
+}
 
-__attribute__((noinline)) void refine(Shadow& shadow, int shift) {
-  note_batch();
+__attribute__((noinline, cold)) void refine(Shadow& shadow, int shift) {
+  note_logged_reads(shadow);
   Shadow old = shadow;
   shadow.shift = shift;
-  size_t bytes = mapped_bytes(shadow), cells = bytes / sizeof(Cell) / 4;
+  size_t bytes = mapped_bytes(shadow), cells = cell_count(shadow);
   void* area = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (area == MAP_FAILED) {
     shadow = old;
@@ -94,6 +86,8 @@ __attribute__((noinline)) void refine(Shadow& shadow, int shift) {
   shadow.reads = shadow.writes + cells;
   shadow.older_reads = shadow.reads + cells;
   shadow.plain_writes = shadow.older_reads + cells;
+  shadow.log = shadow.log_next = reinterpret_cast<LoggedRead*>(shadow.plain_writes + cells);
+  shadow.log_end = shadow.log + log_length(shadow);
   for (auto [column, used] : {std::pair{&Shadow::writes, old.written}, {&Shadow::reads, old.read},
                               {&Shadow::older_reads, old.read}, {&Shadow::plain_writes, old.has_atomics}}) {
     for (size_t at = 0; used && at < cells; ++at) {
@@ -137,7 +131,7 @@ inline bool is_ordered(Cell old, bool on_chip) {
 }
 
 // `old` and `mine` touch the same bytes in no fixed order, and one of them writes.
-__attribute__((noinline)) void conflict(Cell old, Cell mine, int64_t start, int64_t size) {
+__attribute__((noinline, cold)) void conflict(Cell old, Cell mine, int64_t start, int64_t size) {
   Site &earlier = site_in(old), &site = site_in(mine);
   bool same_warp = who_in(old) / LANES == thread->who / LANES;
   bool atomic = (earlier.kind | site.kind) & THREAD_ATOMIC, both_write = earlier.kind & site.kind & WRITE;
@@ -164,7 +158,7 @@ __attribute__((noinline)) void conflict(Cell old, Cell mine, int64_t start, int6
   report(kind, site, thread->who, start, earlier.number, who_in(old));
 }
 
-__attribute__((noinline)) void hear(Cell written, int kind) {
+__attribute__((noinline, cold)) void hear(Cell written, int kind) {
   thread->heard = std::max(thread->heard, time_in(written));
   if (kind & SYNCHRONISING && site_in(written).kind & SYNCHRONISING) {
     thread->acquired = std::max(thread->acquired, time_in(written));
@@ -183,11 +177,11 @@ __attribute__((always_inline)) inline void check_races(Shadow& shadow, const Sit
   if (!shadow.written && !on_chip) {
     if (!writes && size >> shadow.shift == 1) {
       shadow.read = true;
-      batch[batched++] = {&shadow, size_t(offset >> shadow.shift), mine, team->barrier};
-      if (batched == std::size(batch)) note_batch();
+      *shadow.log_next++ = {mine, uint32_t(offset >> shadow.shift), team->barrier};
+      if (shadow.log_next == shadow.log_end) note_logged_reads(shadow);
       return;
     }
-    if (writes) note_batch();
+    if (writes) note_logged_reads(shadow);
   }
   for (size_t at = offset >> shadow.shift, end = (offset + size) >> shadow.shift; at < end; ++at) {
     if (shadow.written && !is_ordered(shadow.writes[at], on_chip)) {
@@ -365,7 +359,6 @@ void note_last_stores(const Shadow& shadow) {
 }  // namespace
 
 void close_shadows() {
-  batched = 0;
   last_stores.clear();
   for (size_t at = 0; at < gm.size(); ++at) {
     note_last_stores(gm[at]);
@@ -384,9 +377,15 @@ ASCEND_SIM_EXPORT int64_t ascend_sim_threads_last_stores(const void** where) {
   return runtime::simt::last_stores.size() * sizeof(runtime::simt::Stretch);
 }
 
-// The commonest accesses get code of their own.
 void runtime::thread_access(int64_t start, int64_t size, int kind, void* frame) {
-  if (size == 4 && kind == THREAD_ALIGNED) return simt::check(start, 4, THREAD_ALIGNED, frame);
-  if (size == 4 && kind == (THREAD_ALIGNED | WRITE)) return simt::check(start, 4, THREAD_ALIGNED | WRITE, frame);
   if (size) simt::check(start, size, kind, frame);
 }
+
+template <int size, int kind>
+void runtime::plain_thread_access(int64_t start, void* frame) {
+  simt::check(start, size, kind | THREAD_ALIGNED, frame);
+}
+template void runtime::plain_thread_access<2, 0>(int64_t, void*);
+template void runtime::plain_thread_access<2, WRITE>(int64_t, void*);
+template void runtime::plain_thread_access<4, 0>(int64_t, void*);
+template void runtime::plain_thread_access<4, WRITE>(int64_t, void*);

@@ -315,6 +315,7 @@ __attribute__((always_inline)) inline Thread* next_thread() {
   int lane = __builtin_ctz(later ? later : warp->ready);
   warp->ready &= ~(Lanes{1} << lane);
   Thread& one = lanes_of(*warp)[lane];
+  for (int line : {0, 1}) __builtin_prefetch(reinterpret_cast<char*>(&one + 1) + 64 * line, 1);
   if (!one.fiber) {
     one.who = team->block * MOST_THREADS + (&one - team->threads);
     one.acquired = one.heard = one.polls = one.has_polled = one.open_frames = one.ticks = one.loop_ends = 0;

@@ -8,6 +8,7 @@
 
 #include "runtime.h"
 
+#pragma GCC visibility push(hidden)
 namespace runtime::simt {
 
 constexpr int LANES = 32, MOST_THREADS = 2048, MOST_WARPS = MOST_THREADS / LANES;
@@ -48,6 +49,13 @@ struct Task {
   int64_t conversions_choose, all_saturate;  // From the CTRL register.
 };
 
+// Until an array in GM is written, its reads can race with nothing. They wait in a log, and most are never needed.
+struct LoggedRead {
+  uint64_t reader;
+  uint32_t piece;
+  Time barrier;
+};
+
 // The latest write and two unordered reads of each piece of a memory.
 struct Shadow {
   int64_t start = 0, bytes = 0;
@@ -55,6 +63,7 @@ struct Shadow {
   int shift = 4;  // Pieces are as large as the narrowest access so far.
   uint64_t *writes = nullptr, *reads = nullptr, *older_reads = nullptr;
   uint64_t* plain_writes = nullptr;  // The write that came before the latest atomics.
+  LoggedRead *log = nullptr, *log_next = nullptr, *log_end = nullptr;
   bool on_chip = false, defined = false, read = false, written = false, has_atomics = false;
 };
 
@@ -80,7 +89,7 @@ struct Position {
 enum class Stop : uint8_t { loop, fence, exchange, turn, poll, volatile_poll, barrier, tile_barrier };
 
 struct Fiber;
-struct Thread {
+struct alignas(64) Thread {  // What every thread uses is in its first two cache lines.
   uint32_t who;  // The block's number, then 11 bits of the thread's.
   uint32_t index[3];
   Time acquired, heard;  // Of the latest flag seen: through an atomic or volatile access, or in any way.
@@ -144,14 +153,14 @@ inline Warp& warp_of(const Thread& one) { return team->warps[number_of(one) / LA
 inline int64_t ub_start() { return team->core.place * CORE_BYTES; }
 
 // threads.cpp
-void rest(Stop why, void* frame, Site* site);
+[[gnu::cold]] void rest(Stop why, void* frame, Site* site);
 void maybe_switch(Site& site, void* frame);
 
 // shadow.cpp
 extern Time now;
 extern bool unsettled;
 Time advance_time();
-void settle();
+[[gnu::cold]] void settle();
 void note_fence(Thread& one, bool whole_device);
 void forget_ranges();
 void release(Shadow& shadow);
@@ -162,11 +171,11 @@ void close_shadows();
 extern Site sites[MOST_SITES];
 extern Site* site_slots[2 * MOST_SITES];
 extern int access_sites;
-Site& find_site(void* frame, int kind, uint64_t key);
+[[gnu::cold]] Site& find_site(void* frame, int kind, uint64_t key);
 void clear_log();
-void report(const char* kind, const Site& site, uint32_t who, int64_t address = 0, int64_t other_site = 0,
+[[gnu::cold]] void report(const char* kind, const Site& site, uint32_t who, int64_t address = 0, int64_t other_site = 0,
             uint32_t other = 0);
-void sample(Thread& one, const Site& site, int64_t detail);
+[[gnu::cold]] void sample(Thread& one, const Site& site, int64_t detail);
 void add_run(Runs& runs, int64_t start, int64_t end);
 
 inline size_t slot_of(uint64_t key) { return key * 0x9E3779B97F4A7C15 >> 49; }
@@ -180,3 +189,4 @@ inline Site& site_at(void* frame, int kind) {
 }
 
 }  // namespace runtime::simt
+#pragma GCC visibility pop
