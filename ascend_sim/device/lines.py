@@ -13,6 +13,7 @@ from ascend_sim.toolchain.errors import is_ours, rooted
 Frame = tuple[str, str, int]  # Function, file and line.
 UNKNOWN = Origin("?", 0, "")
 _ANSWER = re.compile(r"(?P<function>.*?) at (?P<file>.*):(?P<line>\d+|\?)(?: \(discriminator \d+\))?$")
+_COPIES_A_STRUCT = re.compile(r"(\w+)(?:<.*>)?::(?:\1|operator=)\((?:[\w:]*::)?\1(?:<.*>)?(?: const&|&&)\)$")
 _ADDR2LINE = ("addr2line", "--addresses", "--functions", "--inlines", "--demangle", "--pretty-print", "-e")
 
 
@@ -35,6 +36,8 @@ def origin_of(frames: Iterable[Frame], sources: Mapping[str, str]) -> Origin:
     names = {rooted(name): name for name in sources}
     called = ""
     for function, file, line in frames:
+        if _COPIES_A_STRUCT.search(function):
+            continue  # Its line is the struct's.
         if name := names.get(rooted(file)):
             return Origin(name, line, _plain_name(called), _lines(sources[name]))
         if not is_ours(file) and Path(file).is_file():

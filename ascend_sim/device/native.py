@@ -24,7 +24,7 @@ from ascend_sim.toolchain.compiler import device_runtime
 
 MAILBOX_BYTES = 8192 * 8
 RECORD_START = layout.HEADER_WORDS * 8
-FRAMES = 4
+FRAMES = 5
 RUN_WORDS = FRAMES + 5  # Return addresses, then kind, start, end, tick and width.
 
 

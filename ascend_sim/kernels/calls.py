@@ -94,11 +94,10 @@ class KernelCall:
                 name = self.entry["parameters"][parameter]["name"]
                 final = Block.view(device.bytes_at(start, block.size), array, offset)
                 arrays[name] = array if in_place else final.copy()
-                if in_place and start in result["written"]:
-                    if array.flags.writeable:
-                        array[...] = final
-                    elif array.tobytes() != final.tobytes():
-                        raise ValueError(f"the kernel writes `{name}`, but that array is read-only")
+                if in_place and array.flags.writeable:
+                    array[...] = final
+                elif in_place and start in result["written"] and array.tobytes() != final.tobytes():
+                    raise ValueError(f"the kernel writes `{name}`, but that array is read-only")
             if in_place and start in result["defined"]:
                 block.note_defined()
         return arrays

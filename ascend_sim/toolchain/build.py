@@ -12,7 +12,7 @@ from pathlib import Path
 from ascend_sim import limits
 from ascend_sim.chips import DEFAULT_ARCH, chip_named
 from ascend_sim.findings import CompileError, Finding
-from ascend_sim.toolchain import compiler, confinement, errors, torch_headers
+from ascend_sim.toolchain import compiler, confinement, errors, struct_copies, torch_headers
 from ascend_sim.toolchain.cache import built, digest, stored
 from ascend_sim.toolchain.compiler import INCLUDE, gxx
 from ascend_sim.toolchain.headers import header_folder, require_includes
@@ -213,6 +213,8 @@ def _refuse_unfit(content: bytes, source: Source) -> None:
 def _compile(tokens: Tokens, options: BuildOptions, *, device: bool) -> Path:
     text = bytes(tokens)
     command = [*compiler.flags(device=device, standard=options.standard), "-S", "-x", "c++-cpp-output", "-"]
+    if device and struct_copies.needs_copies_as_calls(tokens):
+        command.append(struct_copies.COPIES_AS_CALLS)
     # From the root, so that debug information is the same wherever the learner works.
     return built(f"{digest(text, command)}.s", lambda path: gxx([*command, "-o", path], text, cwd="/"))
 
@@ -225,6 +227,7 @@ def _assemble(assembly: str) -> Path:
 def _device_assembly(assembly: str) -> str:
     """List the kernels, and drop the static initialisers: they are host code, and a chip runs none."""
     describers = re.findall(r"^(_ZN10ascend_sim5Entry\w*19ascend_sim_describe\w*):", assembly, re.MULTILINE)
+    assembly = struct_copies.without_ticks_in_copies(assembly)
     table = "".join(f".quad {symbol}\n" for symbol in (*describers, 0))
     assembly = re.sub(r"(?m)^\s*\.section\s+\.init_array.*", '.section .unused_initialisers,"aw"', assembly)
     return (

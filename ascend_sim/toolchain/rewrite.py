@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from ascend_sim.chips import Space
 from ascend_sim.toolchain.cache import digest
 from ascend_sim.toolchain.rewrite_simt import launch_bound, rewrite_simt, variable_as_function
+from ascend_sim.toolchain.struct_copies import inline_struct_passers
 from ascend_sim.toolchain.tokens import Tokens
 from ascend_sim.toolchain.vector_functions import rewrite_vector_functions
 
@@ -68,6 +69,7 @@ def rewrite(tokens: Tokens, *, device: bool, simt: bool) -> list[Definition]:
         _launch(tokens, index)
     kernels = (_kernel(tokens, index, device=device, simt=simt) for index in tokens.find("__global__"))
     definitions = [kernel for kernel in kernels if kernel]
+    inline_struct_passers(tokens)
     rewrite_simt(tokens, simt=simt)
     for index in () if device else tokens.find("__aicore__"):
         _drop_device_body(tokens, index)

@@ -115,6 +115,15 @@ class Tokens:
             index -= 1
         return index
 
+    def end_of_head(self, start: int) -> int:
+        """The `;` or `{` that ends the head of a function."""
+        return next((index for index in self.outermost(start) if self.at(index) in ";{"), len(self))
+
+    def body_of(self, start: int) -> range:
+        """With its braces. It is empty if the function is only declared."""
+        end = self.end_of_head(start)
+        return range(end, self.closer(end) + 1 if self.at(end) == "{" else end)
+
     def text(self, indices: range) -> str:
         """On one line, spaced as the learner spaced it: `a - -b` is not `a--b`."""
         spaced = (" " * self._parts[self._places[index][0] - 1][-1:].isspace() + self[index] for index in indices)

@@ -10,7 +10,7 @@
 namespace runtime {
 namespace {
 
-constexpr int FRAMES = 4;
+constexpr int FRAMES = 5;
 constexpr int MOST_RUNS = 16384;
 constexpr int RECENT = 256;
 constexpr int64_t TICKS_PER_ACCESS = 16, TICKS_PER_MISS = 512, CACHE_LINE_BYTES = 64;  // Inferred, but for the line.

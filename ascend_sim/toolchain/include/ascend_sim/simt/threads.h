@@ -6,8 +6,7 @@
 
 #include "../language.h"
 
-// g++ puts no hook on a struct, such as a `half`, that a call takes straight from memory or returns straight into it.
-// Inlining turns both into assignments, which have hooks. The rewriter does the same to the learner's functions.
+// For functions that take or return a struct, such as a `half`: `toolchain/struct_copies.py` says why.
 #define ASCEND_SIM_BY_VALUE __attribute__((always_inline)) inline
 
 namespace ascend_sim::threads {
