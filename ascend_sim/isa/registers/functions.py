@@ -142,8 +142,9 @@ class Function:
         def run(scalars: Any, with_marks: bool) -> None:
             plan.run(Memory(*self.ub, _counter(core), scalars), with_marks=with_marks)
 
+        cycles, latency = plan.cost
         facts = (plan.arithmetic, survey.uses_unset_registers, survey.findings, survey.reloads)
-        routine = Routine(Pipe.V, survey.footprints, run, *plan.cost, *facts)
+        routine = Routine(Pipe.V, survey.footprints, run, cycles, latency, *facts)
         return RoutineExecution(core, self.site, routine)
 
     def _start(self, core: Core, issued: float, scalars: Any) -> None:

@@ -148,6 +148,13 @@ __global__ void indices(uint32_t* out) {
   for (uint32_t value : {blockIdx.z, blockIdx.y, blockIdx.x, threadIdx.z, threadIdx.y, threadIdx.x}) *mine++ = value;
   *mine = laneid() + warpSize;
 }
+__global__ void read_then_overwrite(int* x, int* out, int rounds) {
+  int sum = 0;
+  if (blockIdx.x == 0) sum = x[7];  // early read
+  for (int round = 0; round < rounds; ++round) sum += x[8 + (ID + round) % 8];
+  if (blockIdx.x == 1 && ID == 0) x[7] = 1;  // write
+  if (ID == 0) out[blockIdx.x] = sum;
+}
 struct Point { float x, y; };
 template <class T> __aicore__ T same(T value) { return value; }
 __aicore__ inline Point mirrored(Point p) { return {p.y, p.x}; }
@@ -323,6 +330,12 @@ def test_structs_that_calls_take_and_return_are_seen(k, how):
     assert (run["out"] == 1).all()
     seen = {each["array"]: each["kind"] for each in run.launches[0].threads["places"] if each["space"]}
     assert seen == {"x": "load", "out": "store"}
+
+
+@pytest.mark.parametrize("rounds", [0, 15, 16, 500])
+def test_a_read_races_with_a_write_however_many_reads_come_between(k, marked, rounds):
+    run = k.read_then_overwrite[2, 32](ints(16), ints(2), rounds, check=False)
+    assert marked(only(run, "race")) == {"early read", "write"}
 
 
 def test_shared_arrays_outside_functions(k):

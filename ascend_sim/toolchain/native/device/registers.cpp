@@ -1,4 +1,4 @@
-// Records the steps of a vector function. `isa/registers/recording.py` reads them.
+// Records the steps of a vector function. `isa/registers/schedule.py` reads them.
 #include <ascend_sim/registers/recorder_api.h>
 
 #include <algorithm>

@@ -1,5 +1,5 @@
-// SIMT threads. `threads.cpp` runs them, `shadow.cpp` checks their accesses, and `thread_log.cpp` keeps
-// what `isa/simt/native.py` reads afterwards.
+// SIMT threads. `threads.cpp` runs them, `meetings.cpp` lets waiting ones go on, `shadow.cpp` checks their accesses,
+// and `thread_log.cpp` keeps what `device/threads/native.py` reads afterwards.
 #pragma once
 
 #include <map>
@@ -151,8 +151,21 @@ extern int64_t progress;  // Rises with whatever could end another thread's wait
 inline int number_of(const Thread& one) { return one.who % MOST_THREADS; }
 inline Warp& warp_of(const Thread& one) { return team->warps[number_of(one) / LANES]; }
 inline int64_t ub_start() { return team->core.place * CORE_BYTES; }
+inline Lanes bit_of(const Thread& one) { return Lanes{1} << number_of(one) % LANES; }
+inline Thread* lanes_of(const Warp& warp) { return team->threads + (&warp - team->warps) * LANES; }
+
+template <class Visit>
+void each(const Warp& warp, Lanes lanes, Visit visit) {
+  for (; lanes; lanes &= lanes - 1) visit(lanes_of(warp)[__builtin_ctz(lanes)]);
+}
+
+// meetings.cpp
+bool release_earliest(Warp& warp);
+bool open_barrier(Thread& first);
+[[noreturn]] void report_divergence();
 
 // threads.cpp
+bool is_stuck(const Thread& waiter);
 [[gnu::cold]] void rest(Stop why, void* frame, Site* site);
 void maybe_switch(Site& site, void* frame);
 
