@@ -152,8 +152,8 @@ __global__ void read_then_overwrite(int* x, int* out, int rounds) {
   int sum = 0;
   if (blockIdx.x == 0) sum = x[7];  // early read
   for (int round = 0; round < rounds; ++round) sum += x[8 + (ID + round) % 8];
-  if (blockIdx.x == 1 && ID == 0) x[7] = 1;  // write
-  if (ID == 0) out[blockIdx.x] = sum;
+  if (ID == 32) x[7] = 1;  // write
+  if (threadIdx.x == 0) out[blockIdx.x] = sum;
 }
 struct Point { float x, y; };
 template <class T> __aicore__ T same(T value) { return value; }
