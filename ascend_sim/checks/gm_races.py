@@ -35,9 +35,9 @@ class AccessLog:
         self.entries: list[Entry] = []
         self.written = False
         self._checked = 0
-        self.rewrites: dict[
-            int, bool | None
-        ] = {}  # By address: did every later copy to it leave the bytes as they were?
+        # By address: did every later copy to it leave the bytes as they were?
+        self.rewrites: dict[int, bool | None] = {}
+        self._copies: defaultdict[Place, list[Entry]] = defaultdict(list)
         self._indexed = 0
         self._small_writes: defaultdict[int, dict[Hashable, Entry]] = defaultdict(dict)
 
@@ -48,15 +48,30 @@ class AccessLog:
 
     def races(self) -> Iterator[Race]:
         """The races of the entries since the last `compact`."""
+        self._copies.clear()
         if self.written:
             yield from self._check()
 
     def writes_agree(self, race: Race) -> bool:
-        """Are these two copies of the same bytes to the same place?"""
+        """Are these two copies of the same bytes to the same place, or a read and a repeat of a copy it awaited?"""
         (first, address, *_), (second, other_address, *_), _ = race
+        if first.writes != second.writes:
+            write, (_, _, reader, clock, _) = race[:2] if first.writes else race[1::-1]
+            return not race.stale and any(reader.sees(clock, each[2], each[4]) for each in self._repeats_of(write))
         copies = all(each.writes and not each.atomic and each.footprint.strides for each in (first, second))
         same_place = address == other_address and first.footprint.pattern == second.footprint.pattern
         return copies and same_place and bool(self.rewrites.get(address))
+
+    def _repeats_of(self, write: Entry) -> list[Entry]:
+        """The copies to its place, if they all store the same bytes."""
+        access, address, *_ = write
+        if access.atomic or not self.rewrites.get(address):
+            return []
+        if not self._copies:
+            for entry in self.entries:
+                if entry[0].writes and not entry[0].atomic and entry[0].footprint.strides:
+                    self._copies[entry[0].footprint.pattern, entry[1]].append(entry)
+        return self._copies[access.footprint.pattern, address]
 
     def small_writes(self, start: int, end: int) -> list[Entry]:
         """Each pipe's latest writes to these bytes, of those that are small enough to be a signal."""

@@ -119,7 +119,9 @@ def _cross_core_flag(earlier: Access, first: str, later: Access, second: str) ->
 
 
 def of_same_bytes(race: Finding) -> Finding:
-    return replace(race, severity="warning", on_chip="no harm with these inputs, since both write the same bytes")
+    return replace(
+        race, severity="warning", on_chip="no harm with these inputs, since every write there stores the same bytes"
+    )
 
 
 def between_visitors(earlier: Access, earlier_core: str, later: Access, later_core: str, *, same: bool) -> Finding:

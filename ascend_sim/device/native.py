@@ -36,7 +36,7 @@ class Runtime:
         if error := self.library.ascend_sim_open(gm_file):
             raise SetupError(f"cannot map the simulated device's memory: {os.strerror(error)}")
         self.memory = Memory(_bytes_at(layout.BASE), _bytes_at(layout.BASE + layout.MARKS_DISTANCE), self._discard)
-        self.mailboxes = [mmap.mmap(-1, MAILBOX_BYTES) for _ in range(layout.CORES)]
+        self.mailboxes = [mmap.mmap(-1, MAILBOX_BYTES, mmap.MAP_PRIVATE) for _ in range(layout.CORES)]
 
     def _discard(self, start: int, size: int) -> None:
         self.library.ascend_sim_discard(c_int64(start), c_int64(size))

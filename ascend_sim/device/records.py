@@ -2,6 +2,7 @@
 
 A record is 64-bit words: the call's name, the depth of its stack, the stack, then its arguments.
 Each argument is a tag and what the tag's case below reads. Names are pointers to C strings.
+An integer's tag is its letter in `struct`.
 """
 
 import ctypes
@@ -30,9 +31,9 @@ def decode(record: bytes) -> tuple[str, tuple[int, ...], list[Any]]:
 
 def _argument(tag: str, words: Iterator[int], position: int | None) -> Any:
     match tag:
-        case "i":
+        case "?" | "b" | "B" | "h" | "H" | "i" | "I" | "q":
             return next(words)
-        case "u":
+        case "Q":
             return next(words) % (1 << 64)
         case "0":
             next(words)

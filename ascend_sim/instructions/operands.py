@@ -26,7 +26,7 @@ class Operand:
     slot: int = 0
     queue_buffer: int = 0  # The number of the queue's buffer that it belongs to, if any.
     bypasses_l2: bool = False
-    polls: bool = False  # A scalar read that looks at GM itself, as one that waits for another core does.
+    polls: bool = False  # It may be a signal: a read of GM past the cache, or a volatile access to UB.
     is_tensor: bool = False  # The compiler's automatic synchronisation sees tensors only.
     position: int | None = None  # Among the call's arguments, which gives it its name.
     partner: int | None = None  # It is in the memory of this core of the other kind, in the same block.

@@ -192,6 +192,8 @@ class Execution:
         if access.writes and access.footprint.operand.space is Space.SPR:
             return  # Many calls leave a result in a register in passing; only a read depends on the order.
         for earlier in earlier_accesses:
+            if earlier.footprint.operand.polls and access.footprint.operand.polls:
+                continue
             if earlier.footprint.operand.partner is None and compiler_orders(earlier, access):
                 self.core.synchronise_automatically(earlier.pipe, self.pipe, self.site, issued)
             elif not (written and earlier.pipe is access.pipe and _races_with_another_pipe(access, *written)):

@@ -145,9 +145,8 @@ def _operand(core: Core, run: ScalarRun) -> Operand:
             )
         )
     # A tensor checks its own index, since one run may pass through neighbouring tensors.
-    return Operand(
-        Space(space), address, UINT8, buffer=(0, layout.SPACE_BYTES) if automatic else None, is_tensor=automatic
-    )
+    buffer, polls = (0, layout.SPACE_BYTES) if automatic else None, bool(run.kind & layout.VOLATILE)
+    return Operand(Space(space), address, UINT8, buffer=buffer, polls=polls, is_tensor=automatic)
 
 
 def _catch_up(core: Core, run: ScalarRun) -> None:

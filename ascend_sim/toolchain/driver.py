@@ -84,6 +84,8 @@ def parse(arguments: Sequence[str]) -> Command:
         if not option:
             if not Path(value).is_file():
                 raise UsageError(f"no such file: {value}")
+            if value.endswith(".aicpu"):
+                raise UsageError(f"{value}: ascend-sim has no AI CPU yet: this is a gap in the simulator")
             command.inputs.append((value, LANGUAGES.get(Path(value).suffix, "") if language == "none" else language))
         elif option in MODES:
             command.mode = command.mode if command.mode == "object" else MODES[option]

@@ -253,3 +253,10 @@ def test_atomic_copies_combine_and_do_not_race(newer, dtype):
 def test_cores_that_copy_the_same_bytes_get_only_a_warning(newer):
     run = newer.combined.of(np.int32)[4](np.ones(64, np.int32), np.zeros(16, np.int32), 3)
     assert [(each.kind, each.severity) for each in run.findings if each.severity != "advice"] == [("race", "warning")]
+
+
+def test_a_cube_core_cannot_fill_gm(build):
+    source = "__global__ __cube__ void k(__gm__ int* x) { GlobalTensor<int> g; g.SetGlobalBuffer(x); Fill(g, 8, 0); }"
+    run = build(source).k[1](np.ones(8, np.int32))
+    assert run["x"].all()
+    assert "unsupported-on-arch" in [finding.kind for finding in run.findings]

@@ -152,13 +152,14 @@ class FunctionCall:
         for number, starts, ends in driver.native.footprints():
             first, place = int(starts[0]), places[number]
             runs = (starts - first, ends - first)
+            signals = place.volatile or place.kind == "atomic"  # Threads and the scalar unit talk through these.
             if first >= layout.GM_START:
                 operand = Operand(Space.GM, 0, UINT8, slot=len(bases))
                 bases.append(first)
-            elif self.gave_way and (place.volatile or place.kind == "atomic"):
-                continue  # Threads and the scalar unit talk through these.
+            elif self.gave_way and signals:
+                continue
             else:
-                operand = Operand(Space.UB, first - core.address, UINT8)
+                operand = Operand(Space.UB, first - core.address, UINT8, polls=signals)
                 runs = self._simplified(number, runs)
             footprints[Footprint(operand, (len(runs[0]),), exact_runs=runs, align=1)] = number
         if self.is_sampled:

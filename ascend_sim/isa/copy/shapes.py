@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ascend_sim.chips import Pipe, Space
+from ascend_sim.chips import Pipe, Space, Unit
 from ascend_sim.chips.parts import BLOCK_BYTES
 from ascend_sim.instructions import Array, Fields, Footprint, Instruction, Operand
 from ascend_sim.isa.copy import atomics
@@ -141,6 +141,12 @@ def fill_gm(call: Call, dst: Operand, count: int, value: Any) -> Steps:
     """The vendor's goes through spare UB, which this leaves alone."""
     call.require_range("size", count, 0, (1 << 40) - 1)
     target = Footprint.linear(call.place(dst, Space.GM), count)
+    if call.unit is Unit.AIC:  # Inferred: it passes over the call, as it does over other work for UB.
+        if not call.launch.grid.vector:
+            message = f"{call.site.api} fills GM by way of UB, which a cube core does not have"
+            fix = "clear the memory on the host, or on a vector core of a `__mix__` kernel"
+            call.report("unsupported-on-arch", message, "warning", on_chip="most likely nothing is written", help=fix)
+        return None
     filler: Array = np.frombuffer(bits_of(value, dst.type.size), dst.type.storage)
     cost = traffic.alone(call.chip, target)
     return Instruction(Pipe.MTE3, [], [target], lambda: filler, *cost, combine=atomics.combiner(call, dst))

@@ -110,11 +110,13 @@ def _share_out(wanted: Any, m: int, n: int, k: int) -> tuple[int, int, int]:
         shares = (min(padded(count(size, parts), max(units)), size) for parts in range(1, wanted.dim + 1))
         return {given} if given > 0 else {each for each in shares if low <= each and not 0 < high < each} or {size}
 
+    # Inferred from a vendor example, which is right only if a narrow MX product is not shared out along N.
+    unit_n = USUAL_BASE_N if wanted.mx and wanted.baseN < 0 else c0
     along_k = choices(k, wanted.singleK, wanted.minK, wanted.maxK, c0, wanted.alignK)
     shares = [
         (share_m, share_n, share_k)
         for share_m in choices(m, wanted.singleM, wanted.minM, wanted.maxM, SIDE, wanted.alignM, wanted.baseM)
-        for share_n in choices(n, wanted.singleN, wanted.minN, wanted.maxN, c0, wanted.alignN, wanted.baseN)
+        for share_n in choices(n, wanted.singleN, wanted.minN, wanted.maxN, unit_n, wanted.alignN, wanted.baseN)
         for share_k in (along_k if wanted.splitK or wanted.singleK > 0 else [k])
     ]
 

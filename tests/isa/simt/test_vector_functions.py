@@ -55,6 +55,22 @@ __global__ __vector__ void talk(__gm__ int* out) {
   while (mail[1] == 0) {}
   out[0] = mail[1];
 }
+__simt_vf__ void announce(volatile __ubuf__ int* mail) { mail[0] = 7; }
+__global__ __vector__ void listen(__gm__ int* out) {
+  __ubuf__ int words[8];
+  volatile __ubuf__ int* mail = words;
+  mail[0] = 0;
+  asc_sync();
+  asc_vf_call<announce>(dim3(1), mail);
+  while (mail[0] == 0) {}
+  out[0] = mail[0];
+}
+__simt_vf__ void claim(__gm__ int* next, __gm__ int* out) {
+  int seen = *(volatile __gm__ int*)next, won = 0;
+  if (threadIdx.x == 0) won = asc_atomic_cas(next, seen, seen + 32);
+  out[threadIdx.x] = asc_shfl(won, 0) == seen;
+}
+__global__ __vector__ void claimed(__gm__ int* next, __gm__ int* out) { asc_vf_call<claim>(dim3(32), next, out); }
 __simt_vf__ void alternate(__gm__ int* x) {
   for (int i = threadIdx.x; i < 512; i += 64) x[i / 8 * 16 + i % 8] = 1;
 }
@@ -133,6 +149,16 @@ def test_threads_may_wait_for_other_cores(k):
 def test_threads_and_the_scalar_unit_run_side_by_side(k):
     run = k.talk[1](ints(1), timeout=5)
     assert (run.findings, run["out"][0]) == ([], 42)
+
+
+def test_the_scalar_unit_may_poll_threads_that_never_wait(k):
+    run = k.listen[1](ints(1), timeout=5)
+    assert (run.findings, run["out"][0]) == ([], 7)
+
+
+def test_a_warp_reads_a_flag_before_one_of_its_lanes_changes_it(k):
+    run = k.claimed[1](ints(1), ints(32))
+    assert (run.findings, run["out"].tolist()) == ([], [1] * 32)
 
 
 def test_what_the_chip_refuses(k, build):

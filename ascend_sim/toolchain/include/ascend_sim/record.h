@@ -67,6 +67,12 @@ inline constexpr bool has_names = false;
 template <class T>
 inline constexpr bool has_names<T, std::void_t<decltype(ascend_sim_names(T{}))>> = true;
 
+// The letters of Python's `struct`.
+template <class T>
+inline constexpr char integer_tag =
+    std::is_same_v<std::remove_cv_t<T>, bool> ? '?'
+    : (std::is_signed_v<T> ? "bhiq" : "BHIQ")[(sizeof(T) > 1) + (sizeof(T) > 2) + (sizeof(T) > 4)];
+
 template <class T>
 ASCEND_SIM_API void put(const T& value) {
   if constexpr (std::is_array_v<T>) {
@@ -79,10 +85,10 @@ ASCEND_SIM_API void put(const T& value) {
     if constexpr (has_names<T>) {
       ascend_sim_put_named('e', ascend_sim_names(value), static_cast<int64_t>(value));
     } else {
-      ascend_sim_put('i', static_cast<int64_t>(value));
+      put(static_cast<std::underlying_type_t<T>>(value));
     }
   } else if constexpr (std::is_integral_v<T>) {
-    ascend_sim_put(std::is_signed_v<T> ? 'i' : 'u', value);
+    ascend_sim_put(integer_tag<T>, value);
   } else if constexpr (is_number<T> || std::is_same_v<T, complex32> || std::is_same_v<T, complex64>) {
     union {
       int64_t bits;

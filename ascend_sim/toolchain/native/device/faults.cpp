@@ -53,7 +53,7 @@ __attribute__((noipa)) void fault(const char* what, int64_t detail) {
   }
   interrupted = false;
   begin_at(what, stack, depth);
-  ascend_sim_put('i', detail);
+  ascend_sim_put('q', detail);
   ascend_sim_send();
   __builtin_unreachable();
 }

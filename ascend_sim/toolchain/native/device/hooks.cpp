@@ -33,7 +33,7 @@ unsigned references;
 
 void send(const char* name) {
   begin_at(name, nullptr, 0);
-  ascend_sim_put('i', reinterpret_cast<intptr_t>(runs));
+  ascend_sim_put('q', reinterpret_cast<intptr_t>(runs));
   int count = run_count;
   run_count = 0;
   store_outstanding = false;
@@ -91,9 +91,9 @@ __attribute__((noinline)) void touch_device(int64_t start, int64_t size, int kin
     if (std::exchange(told_unwritten[line % RECENT], line) != line) {
       flush_accesses();
       begin_at("scalar.unwritten", access.stack, depth);
-      ascend_sim_put('i', start);
-      ascend_sim_put('i', size);
-      ascend_sim_put('i', mark);
+      ascend_sim_put('q', start);
+      ascend_sim_put('q', size);
+      ascend_sim_put('q', mark);
       ascend_sim_send();
     }
   }

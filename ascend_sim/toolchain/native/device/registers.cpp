@@ -107,7 +107,7 @@ void note_store(Function& function, int32_t from, int32_t to) {
 __attribute__((always_inline)) inline uint32_t append(Function& function, const Step& step, int64_t scalar) {
   if (function.steps.size() == MOST_STEPS) {
     ascend_sim_begin("registers.too_long");
-    ascend_sim_put('i', MOST_STEPS);
+    ascend_sim_put('q', MOST_STEPS);
     ascend_sim_send();
   }
   function.steps.push_back(step);
@@ -127,8 +127,8 @@ int64_t send_steps(Function& function, const char* name, const uintptr_t* stack,
     kept_bytes += bytes;
   }
   begin_at(name, stack, depth);
-  ascend_sim_put('i', program.number);
-  ascend_sim_put('i', function.steps.size());
+  ascend_sim_put('q', program.number);
+  ascend_sim_put('q', function.steps.size());
   ascend_sim_put_text(text);
   core->header[GM_SLOTS] = reinterpret_cast<intptr_t>(function.steps.data());
   core->header[GM_SLOTS + 1] = reinterpret_cast<intptr_t>(function.scalars.data());
@@ -174,7 +174,7 @@ bool touch_in_vector_function(int64_t start, int64_t size, bool writes, void* fr
     if (form < 0 || address == NOT_IN_UB) {
       uintptr_t stack[DEEPEST_STACK];
       begin_at("registers.scalar_step", stack, walk(frame, stack, DEEPEST_STACK));
-      for (int64_t word : {int64_t{writes}, piece, int64_t{address != NOT_IN_UB}}) ascend_sim_put('i', word);
+      for (int64_t word : {int64_t{writes}, piece, int64_t{address != NOT_IN_UB}}) ascend_sim_put('q', word);
       form = forms[key] = ascend_sim_send();
     }
     append(function, {form, 0, {}, 0, address, 0}, 0);

@@ -251,6 +251,11 @@ __attribute__((always_inline)) inline void notice_polling(Site& site, int kind, 
   uint32_t seen = start;
   if (kind & THREAD_ATOMIC) seen ^= *reinterpret_cast<uint16_t*>(BASE + start) << 16;
   bool repeats = std::exchange(me.recent[site.number % std::size(me.recent)], seen) == seen;
+  if ((kind & (VOLATILE | WRITE)) == VOLATILE) {
+    me.has_read_flag = true;
+    if (std::count(me.flags, std::end(me.flags), seen)) repeats = true;
+    else std::rotate(me.flags, me.flags + 1, std::end(me.flags)), std::end(me.flags)[-1] = seen;
+  }
   if ((kind & (WRITE | THREAD_ATOMIC)) == WRITE || !repeats) {
     me.polls = me.has_polled = 0;
     progress += kind & WRITE;

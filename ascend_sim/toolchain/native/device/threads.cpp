@@ -125,7 +125,7 @@ void end_block() {
 
 void give_way(bool stalled) {
   begin_at("threads.turn", nullptr, 0);
-  ascend_sim_put('i', stalled);
+  ascend_sim_put('q', stalled);
   ascend_sim_send();
 }
 
@@ -165,7 +165,8 @@ __attribute__((always_inline)) inline Thread* next_thread() {
   for (int line : {0, 1}) __builtin_prefetch(reinterpret_cast<char*>(&one + 1) + 64 * line, 1);
   if (!one.fiber) {
     one.who = team->block * MOST_THREADS + (&one - team->threads);
-    one.acquired = one.heard = one.polls = one.has_polled = one.open_frames = one.ticks = one.loop_ends = 0;
+    one.acquired = one.heard = one.polls = one.open_frames = one.ticks = one.loop_ends = 0;
+    one.has_polled = one.has_read_flag = false;
     one.sampled = warp->sampled;
   }
   memcpy(ascend_sim_thread_index, one.index, sizeof one.index);
@@ -317,6 +318,11 @@ ASCEND_SIM_EXPORT void ascend_sim_thread_access(const volatile void* pointer, si
   auto address = reinterpret_cast<uintptr_t>(pointer);
   if (address - BASE >= GM_END) fault(stacks.holds(address) ? "threads.local" : "fault.address", address);
   int kind = THREAD_ALIGNED | (atomic ? THREAD_ATOMIC : VOLATILE) | writes * WRITE | (reads && writes) * THREAD_USES_OLD;
+  if (atomic && std::exchange(thread->has_read_flag, false) && setup.uses_warps) {
+    // The lanes of a warp read a flag together, before one of them changes it for them all.
+    stop_at(Stop::loop, __builtin_frame_address(0), nullptr);
+    suspend(&Warp::parked);
+  }
   thread_access(address - BASE, size, kind, __builtin_frame_address(0));
 }
 

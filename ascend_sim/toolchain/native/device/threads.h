@@ -96,11 +96,13 @@ struct alignas(64) Thread {  // What every thread uses is in its first two cache
   uint32_t polls, laps;
   uint64_t loop_ends;  // The blocks that it has jumped back from, by their low bits. A clash only costs a stop.
   bool sampled, has_polled;
+  bool has_read_flag;  // Through a volatile pointer, since its last atomic.
   Stop stop;
   int64_t ticks;
   Fiber* fiber;  // Null before it starts and after it ends.
   int32_t open_frames;
   uint32_t recent[8];  // What it last read at some sites.
+  uint32_t flags[4];   // Where its latest volatile reads were: one loop may watch several.
   void* point[5];
   Site* site;
   uint64_t value;

@@ -31,7 +31,7 @@ struct Tuple<First, Rest...> {
     else return rest.template get<index - 1>();
   }
   ASCEND_SIM_API void put_items() const {
-    if constexpr (std::is_convertible_v<First, int64_t>) ascend_sim_put('i', first);
+    if constexpr (std::is_convertible_v<First, int64_t>) ascend_sim_put('q', first);
     else first.ascend_sim_record();
     rest.put_items();
   }
