@@ -25,6 +25,8 @@ from ascend_sim.toolchain import build, cache, compiler, home
 KERNELS = Path(__file__).parent / "kernels"
 KERNEL = (KERNELS / "add.asc").read_text()
 PROGRAM = (KERNELS / "program.asc").read_text().replace('#include "add.asc"', KERNEL)
+LARGE = 8 * 4096 * 100
+LARGE_PROGRAM = PROGRAM.replace("8 * 4096", str(LARGE))
 PROJECT = """cmake_minimum_required(VERSION 3.16)
 set(CMAKE_ASC_ARCHITECTURES dav-3510)
 find_package(ASC REQUIRED)
@@ -85,6 +87,9 @@ def in_a_notebook() -> Iterator[tuple[str, float]]:
         yield "first kernel cell and its call", seconds(kernel_and_call, 1)
         yield "edited kernel cell and its call", seconds(kernel_and_call)
         yield "edited cell with a main", seconds(lambda: cells(f"%%ascendc\n{edited(PROGRAM)}"))
+        cells(f"x, z = np.ones((2, {LARGE}), np.float32)")
+        yield "edited kernel cell, 100 times the data", seconds(kernel_and_call)
+        yield "cell with a main, 100 times the data", seconds(lambda: cells(f"%%ascendc\n{edited(LARGE_PROGRAM)}"))
         cells(f"%%ascendc\n{TINY}")
         calls = f"for _ in range({LAUNCHES}): tiny[1](z[:8])"
         yield f"{LAUNCHES} small launches from Python", seconds(lambda: cells(calls), 1)
@@ -96,6 +101,7 @@ def in_a_notebook() -> Iterator[tuple[str, float]]:
 def in_a_terminal() -> Iterator[tuple[str, float]]:
     run = f"'{sys.executable}' -m ascend_sim.cli run a.asc"
     yield "ascend-sim run", seconds(lambda: shell(run))
+    yield "ascend-sim run, 100 times the data", seconds(lambda: shell(run, LARGE_PROGRAM))
     yield f"ascend-sim run, {LAUNCHES} small launches", seconds(lambda: shell(run, MANY), 1)
     yield "bisheng, and its program", seconds(lambda: shell("bisheng a.asc -o a --npu-arch=dav-3510 && ./a"))
     if shutil.which("cmake"):
@@ -103,6 +109,7 @@ def in_a_terminal() -> Iterator[tuple[str, float]]:
         make = "cmake --build build && build/demo"
         yield "CMake: configure, build, run", seconds(lambda: shell(f"cmake -B build && {make}"), 1)
         yield "CMake: rebuild, run", seconds(lambda: shell(make))
+        yield "CMake: rebuild, run, 100 times the data", seconds(lambda: shell(make, LARGE_PROGRAM))
 
 
 def main() -> None:

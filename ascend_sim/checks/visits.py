@@ -30,7 +30,7 @@ class VisitedRegion(Region):
     def visit(self, owner: History, visitor: History, access: Access, clock: Clock, stamp: Clock) -> list[Rival]:
         """Note an access from another core. Returns the earlier ones that it races with."""
         rivals: list[Rival] = []
-        for other in self.overlaps:
+        for other in self.neighbours():
             if isinstance(other, VisitedRegion):
                 rivals += other._unseen(visitor, clock, writing=access.writes) if other.touched else ()
                 continue

@@ -60,6 +60,8 @@ class Execution:
         own = [port for port in ports if isinstance(port, LocalPort) and port.core is core]
         self.local_reads = [(port.region, port.access) for port in own if not port.access.writes]
         self.local_writes = [(port.region, port.access) for port in own if port.access.writes]
+        self.read_stamps = [(each, access) for region, access in self.local_reads for each in region.stamped]
+        self.write_stamps = [(each, access) for region, access in self.local_writes for each in region.stamped]
         self.visits = [port for port in ports if isinstance(port, LocalPort) and port.core is not core]
         self.global_ports = [port for port in ports if isinstance(port, GlobalPort)]
         slots = [each.slot for each in (*self.global_ports, instruction.immediate) if each]
@@ -135,18 +137,19 @@ class Execution:
         for region, access in self.local_reads:
             for other in region.overlaps:
                 if (guarded - other.written) & GUARDS != GUARDS:
-                    self._resolve(other.unordered(pipe.known, writing=False), access, issued, bases)
+                    self._resolve(region.rivals_in(other, pipe.known, writing=False), access, issued, bases)
         for region, access in self.local_writes:
             for other in region.overlaps:
                 if (guarded - other.touched) & GUARDS != GUARDS:
-                    self._resolve(other.unordered(pipe.known, writing=True), access, issued, bases, (region, guarded))
+                    rivals = region.rivals_in(other, pipe.known, writing=True)
+                    self._resolve(rivals, access, issued, bases, (region, guarded))
 
         clock, keep, lane = pipe.known, pipe.keep, pipe.lane
         stamp = pipe.count = pipe.count + pipe.step
-        for region, access in self.local_reads:
+        for region, access in self.read_stamps:
             region.touched = region.touched & keep | stamp
             region.last_access[lane] = access
-        for region, access in self.local_writes:
+        for region, access in self.write_stamps:
             region.touched = region.touched & keep | stamp
             region.written = region.written & keep | stamp
             region.last_access[lane] = region.last_write[lane] = access
@@ -313,7 +316,7 @@ _VECTOR = int(Pipe.V)
 
 def _races_with_another_pipe(write: Access, region: Region, clock: Clock) -> bool:
     """If so, that is the race to report: the flag that it lacks nearly always orders this pipe's own writes too."""
-    rivals = (each for other in region.overlaps for each in other.unordered(clock, writing=True))
+    rivals = (each for other in region.neighbours() for each in other.unordered(clock, writing=True))
     return any(each.pipe is not write.pipe and not compiler_orders(each, write) for each in rivals)
 
 

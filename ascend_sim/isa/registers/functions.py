@@ -2,7 +2,7 @@
 
 import ctypes
 from collections.abc import Hashable
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -24,23 +24,14 @@ from ascend_sim.machine.routines import Routine, RoutineExecution
 
 MOST_PLANS, MOST_PLANNED_STEPS = 4096, 1 << 19
 
-
-@dataclass
-class Library:
-    """What a launch knows of its vector functions. All cores share it."""
-
-    forms: list[Form] = field(default_factory=list)
-    scratch: Array = field(default_factory=lambda: np.zeros((2, layout.SPACE_BYTES), np.uint8))
-
-
 _plans: dict[Hashable, Plan] = {}  # They outlast a launch, since a kernel is usually launched again.
+_scratch = np.zeros((2, layout.SPACE_BYTES), np.uint8)
 
 
-def _library(call: Call) -> Library:
-    if Library not in call.launch.shared:
-        call.launch.shared[Library] = Library()
-    library: Library = call.launch.shared[Library]
-    return library
+def _forms(call: Call) -> list[Form]:
+    """All cores of a launch share them."""
+    forms: list[Form] = call.launch.shared.setdefault(Form, [])
+    return forms
 
 
 @declares("registers.step")
@@ -50,7 +41,7 @@ def declare_step(call: Call, inside: int, name: str, *options: Any) -> Steps:
         message = f"{call.site.api} works on registers, which exist only inside a vector function"
         raise call.fault("bad-argument", message, help="move it into a function marked `__simd_vf__`")
     DESCRIBERS[name](call, *options)
-    forms = _library(call).forms
+    forms = _forms(call)
     forms.append(Form(call.site, name, options))
     return call.reply(len(forms) - 1)
 
@@ -79,7 +70,7 @@ def _scalars(core: Core, count: int) -> Array:
 
 
 def _plan(call: Call, core: Core, program: int, count: int, *, cautious: bool = False) -> Plan:
-    steps, known = _native(core, 0, STEP, count), _library(call).forms
+    steps, known = _native(core, 0, STEP, count), _forms(call)
     forms = {number: known[number] for number in set(steps["form"].tolist())}
     key = (program, call.state.registers, cautious, *forms.values())
     if key not in _plans:
@@ -108,10 +99,10 @@ def _ub(core: Core) -> tuple[Array, Array]:
 def rehearsal(call: Call, core: Core, scalars: Array) -> Memory:
     """A copy of UB as a function that starts now will find it."""
     core.launch.scheduler.release_before(core.history, core.pipes[Pipe.V].done)
-    scratch, end = _library(call).scratch, call.chip.capacity[Space.UB]
-    for copy, original in zip(scratch, _ub(core), strict=True):
+    end = call.chip.capacity[Space.UB]
+    for copy, original in zip(_scratch, _ub(core), strict=True):
         copy[:end] = original[:end]
-    return Memory(scratch[0], scratch[1], _counter(core).copy(), scalars)
+    return Memory(_scratch[0], _scratch[1], _counter(core).copy(), scalars)
 
 
 class Function:
