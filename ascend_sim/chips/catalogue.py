@@ -15,6 +15,8 @@ class Chip:
 
     arch: str
     soc: str
+    families: tuple[str, ...]  # How the names of the SoCs with this architecture begin.
+    core_name: str  # In macros such as `__DAV_C310_VEC__`.
     cores: Mapping[Unit, int]
     ghz: float
     hbm_bytes_per_ns: float
@@ -41,6 +43,8 @@ def _pairs(names: str) -> frozenset[frozenset[Pipe]]:
 DAV_3510 = Chip(
     arch="dav-3510",
     soc="Ascend950PR_9589",
+    families=("Ascend950",),
+    core_name="C310",
     cores={Unit.AIC: 32, Unit.AIV: 64},
     ghz=1.65,
     hbm_bytes_per_ns=1600,
@@ -71,6 +75,8 @@ DAV_3510 = Chip(
 DAV_2201 = Chip(
     arch="dav-2201",
     soc="Ascend910B1",
+    families=("Ascend910B", "Ascend910_93"),
+    core_name="C220",
     cores={Unit.AIC: 24, Unit.AIV: 48},
     ghz=1.85,
     hbm_bytes_per_ns=1800,
@@ -99,6 +105,7 @@ DAV_2201 = Chip(
 )
 
 CHIPS = {chip.arch: chip for chip in (DAV_3510, DAV_2201)}
+ARCH_OF_FAMILY = {family: chip.arch for chip in CHIPS.values() for family in chip.families}
 DEFAULT_ARCH = DAV_3510.arch
 
 

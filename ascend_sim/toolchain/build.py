@@ -22,7 +22,6 @@ from ascend_sim.toolchain.rewrite import Definition, rewrite
 from ascend_sim.toolchain.tokens import Tokens
 
 _CORE_KIND_TEST = re.compile(r"\bg_coreType\b|\b__DAV_\w*(?:CUBE|VEC)__")
-_CORE_NAMES = {"dav-2201": "C220", "dav-3510": "C310"}
 
 
 @dataclass(frozen=True)
@@ -168,7 +167,7 @@ def _preprocess(source: Source, options: BuildOptions, *, device: bool, for_cube
     defines = [*(f"{name}={value}" for name, value in facts.items()), *options.defines]
     kind = "CUBE" if for_cube else "VEC"
     defines += [f"ASCEND_SIM_FOR_CUBE={for_cube:d}"]
-    defines += [f"__NPU_ARCH__={chip.number}", f"__DAV_{kind}__", f"__DAV_{_CORE_NAMES[chip.arch]}_{kind}__"] * device
+    defines += [f"__NPU_ARCH__={chip.number}", f"__DAV_{kind}__", f"__DAV_{chip.core_name}_{kind}__"] * device
     # After the prelude, not on the command line: -DN=8 must not reach into our own headers.
     text = "".join(f"#define {name} {value if equals else 1}\n" for name, equals, value in _split(defines))
     text = f"#pragma GCC system_header\n{text}#include <ascend_sim/chip.h>\n"

@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ascend_sim.chips import CHIPS
+from ascend_sim.chips.catalogue import ARCH_OF_FAMILY
 from ascend_sim.findings import CompileError, SetupError
 from ascend_sim.toolchain import build, compiler, home
 from ascend_sim.toolchain.build import BuildOptions, Source
@@ -31,7 +32,6 @@ usage: bisheng FILE... --npu-arch=dav-3510|dav-2201 [-o OUT] [OPTION...]
 MODES = {"-c": "object", "-dc": "object", "-shared": "shared", "--shared": "shared"}
 MODES |= {"-lib": "static", "--cce-build-static-lib": "static"}
 SWITCHES = {"": True, "on": True, "true": True, "off": False, "false": False}
-SOCS = {"Ascend950": "dav-3510", "Ascend910B": "dav-2201", "Ascend910_93": "dav-2201"}
 LANGUAGES = {".asc": "asc", ".c": "c", ".cc": "c++", ".cpp": "c++", ".cxx": "c++"}
 SEARCH_OPTIONS = ("-I", "-isystem", "-iquote", "-include")
 WITH_VALUE = (*SEARCH_OPTIONS, "-o", "-x", "-D", "-U", "-L", "-l", "-MF", "-MT", "-MQ", "-Xlinker")
@@ -67,7 +67,9 @@ class Command:
     dependencies: dict[str, str] = field(default_factory=dict)  # -MD and its kin
 
     def build_options(self) -> BuildOptions:
-        arch = self.arch or next((arch for soc, arch in SOCS.items() if self.soc.lower().startswith(soc.lower())), "")
+        arch = self.arch or next(
+            (arch for soc, arch in ARCH_OF_FAMILY.items() if self.soc.lower().startswith(soc.lower())), ""
+        )
         if arch not in CHIPS:
             problem = (
                 f"ascend-sim has no chip `{self.arch or self.soc}`" if self.arch or self.soc else "no chip is named"

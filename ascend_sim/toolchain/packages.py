@@ -13,13 +13,14 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from ascend_sim import limits
+from ascend_sim.chips.catalogue import ARCH_OF_FAMILY
 from ascend_sim.findings import CompileError, Finding, SetupError
 from ascend_sim.toolchain import build
 from ascend_sim.toolchain.build import BuildOptions, Source
 from ascend_sim.toolchain.cache import stored
 from ascend_sim.toolchain.compiler import INCLUDE
 
-UNITS = {"ascend950": "dav-3510", "ascend910b": "dav-2201", "ascend910_93": "dav-2201"}
+UNITS = {family.lower(): arch for family, arch in ARCH_OF_FAMILY.items()}
 # By the value of `ge::DataType`.
 TYPES = {
     0: "float", 1: "half", 2: "int8_t", 3: "int32_t", 4: "uint8_t", 6: "int16_t", 7: "uint16_t", 8: "uint32_t",
