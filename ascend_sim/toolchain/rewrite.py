@@ -1,7 +1,6 @@
 """Rewrites what Ascend C adds to C++ into plain C++. `include/ascend_sim/kernel.h` has the other half."""
 
 import json
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ascend_sim.chips import Space
@@ -160,28 +159,18 @@ def _on_chip_variables(tokens: Tokens, qualifier: int) -> None:
             tokens[declarator.stop - 1] += f" = {memory}"
 
 
-def _enclosing_braces(tokens: Tokens, position: int) -> Iterator[int]:
-    index = 0
-    while index < position:
-        if tokens.at(index) == "{" and tokens.closer(index) > position:
-            yield index
-        elif tokens.at(index) == "{":
-            index = tokens.closer(index)
-        index += 1
-
-
 def _heading(tokens: Tokens, brace: int) -> list[str]:
     return [word for word in tokens.original[tokens.statement_start(brace) : brace] if word != "inline"]
 
 
 def _at_namespace_scope(tokens: Tokens, position: int) -> bool:
-    headings = (_heading(tokens, brace) for brace in _enclosing_braces(tokens, position))
+    headings = (_heading(tokens, brace) for brace in tokens.enclosing_braces(position))
     return all(words[:1] == ["namespace"] or words == ["extern", '"C"'] for words in headings)
 
 
 def _scope(tokens: Tokens, position: int) -> str:
     """`a::b::` inside those namespaces."""
-    headings = (_heading(tokens, brace) for brace in _enclosing_braces(tokens, position))
+    headings = (_heading(tokens, brace) for brace in tokens.enclosing_braces(position))
     return "".join(f"{''.join(words[1:])}::" for words in headings if words[:1] == ["namespace"] and words[1:])
 
 
@@ -270,4 +259,4 @@ def _cores(tokens: Tokens, head: dict[str, int], body: range, *, simt: bool) -> 
     if simt or "__aicore__" not in head:
         return "simt", 0, 1
     # The vendor's compiler infers the kind from the calls made. We look at the whole file.
-    return TASK_TYPES["KERNEL_TYPE_MIX_AIC_1_2" if CUBE_WORDS & set(tokens.original) else "KERNEL_TYPE_AIV_ONLY"]
+    return TASK_TYPES["KERNEL_TYPE_MIX_AIC_1_2" if tokens.has(*CUBE_WORDS) else "KERNEL_TYPE_AIV_ONLY"]

@@ -63,7 +63,7 @@ def _end_of_scope(tokens: Tokens, declared: int) -> int:
 def _uses_threads(tokens: Tokens) -> bool:
     heads = (range(tokens.statement_start(index), tokens.end_of_head(index)) for index in tokens.find("__global__"))
     return (
-        any(True for _ in tokens.find("__simt_vf__", "__simt_callee__"))
+        tokens.has("__simt_vf__", "__simt_callee__")
         or any(tokens.at(index + 1) == "." and tokens.at(index + 2) in "xyz" for index in tokens.find(*BUILT_INS))
         or any("simt_api" in file.parts for file in tokens.system_files)
         or any(KINDS_OF_CORE.isdisjoint(map(tokens.at, head)) for head in heads)

@@ -1,10 +1,14 @@
 """Preprocessed C++ as tokens that can be replaced in place, so that every line keeps its number."""
 
 import re
+import time
+from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import PurePath
 
+from ascend_sim import limits
 from ascend_sim.findings import CompileError, Finding, Location
 
 _LINE_MARKER = re.compile(r'^# (\d+) "((?:[^"\\\n]|\\.)*)"([ \d]*)\n', re.MULTILINE)
@@ -21,6 +25,7 @@ class Tokens:
     """The learner's tokens, by index. System headers, ours among them, pass through untouched."""
 
     def __init__(self, preprocessed: bytes) -> None:
+        self._deadline = time.monotonic() + limits.COMPILE_SECONDS
         self.files: dict[str, None] = {}
         self.system_files: set[PurePath] = set()
         self.original: list[str] = []
@@ -65,8 +70,21 @@ class Tokens:
         return self.original[index] if 0 <= index < len(self.original) else ""
 
     def find(self, *words: str) -> Iterator[int]:
-        wanted = set(words)
-        return (index for index, word in enumerate(self.original) if word in wanted)
+        """Every pass goes through here, so this is where an absurd source runs out of time."""
+        for index in sorted(index for word in set(words) for index in self._indices.get(word, ())):
+            if time.monotonic() > self._deadline:
+                raise self.error(index, f"compiling took more than {limits.COMPILE_SECONDS:g} s", "limit")
+            yield index
+
+    def has(self, *words: str) -> bool:
+        return not self._indices.keys().isdisjoint(words)
+
+    @cached_property
+    def _indices(self) -> dict[str, list[int]]:
+        indices = defaultdict(list)
+        for index, word in enumerate(self.original):
+            indices[word].append(index)
+        return indices
 
     def place(self, index: int) -> tuple[str, int]:
         return self._places[min(index, len(self) - 1)][1:]
@@ -111,9 +129,33 @@ class Tokens:
         return [*pieces, range(first, end)] if first < end else pieces
 
     def statement_start(self, index: int) -> int:
-        while index > 0 and self.original[index - 1] not in (";", "{", "}"):
-            index -= 1
-        return index
+        before = bisect_left(self._statement_ends, index)
+        return self._statement_ends[before - 1] + 1 if before else 0
+
+    @cached_property
+    def _statement_ends(self) -> list[int]:
+        return list(self.find(";", "{", "}"))
+
+    def enclosing_braces(self, index: int) -> list[int]:
+        """The opening ones, outermost first."""
+        braces, brace = [], self._innermost_braces[index]
+        while brace is not None:
+            self.closer(brace)
+            braces.append(brace)
+            brace = self._innermost_braces[brace]
+        return braces[::-1]
+
+    @cached_property
+    def _innermost_braces(self) -> list[int | None]:
+        innermost: list[int | None] = []
+        brace = None
+        for index, word in enumerate(self.original):
+            innermost.append(brace)
+            if word == "{":
+                brace = index
+            elif word == "}" and brace is not None:
+                brace = innermost[brace]
+        return innermost
 
     def end_of_head(self, start: int) -> int:
         """The `;` or `{` that ends the head of a function."""
