@@ -45,6 +45,18 @@ int main() {{
   return aclrtSynchronizeDevice();
 }}"""
 
+GEMM = """#include "cann_ops_blas.h"
+int main() {
+  float *a, *c, one = 1, zero = 0;
+  aclblasHandle_t handle = nullptr;
+  aclrtSetDevice(0);
+  aclblasCreate(&handle);
+  for (float** each : {&a, &c}) aclrtMalloc((void**)each, 1 << 18, ACL_MEM_MALLOC_HUGE_FIRST);
+  aclrtMemset(a, 1 << 18, 0, 1 << 18);
+  return aclblasSgemmEx(handle, ACLBLAS_OP_N, ACLBLAS_OP_T, 256, 256, 256, &one, a, 256, a, 256, &zero, c, 256,
+                        ACLBLAS_GEMM_DEFAULT) || aclblasDestroy(handle);
+}"""
+
 
 def edited(source: str) -> str:
     return f"{source}\nint edit_{uuid.uuid4().hex};\n"
@@ -90,6 +102,7 @@ def in_a_notebook() -> Iterator[tuple[str, float]]:
         cells(f"x, z = np.ones((2, {LARGE}), np.float32)")
         yield "edited kernel cell, 100 times the data", seconds(kernel_and_call)
         yield "cell with a main, 100 times the data", seconds(lambda: cells(f"%%ascendc\n{edited(LARGE_PROGRAM)}"))
+        yield "edited cell that calls aclblas", seconds(lambda: cells(f"%%ascendc\n{edited(GEMM)}"))
         cells(f"%%ascendc\n{TINY}")
         calls = f"for _ in range({LAUNCHES}): tiny[1](z[:8])"
         yield f"{LAUNCHES} small launches from Python", seconds(lambda: cells(calls), 1)

@@ -74,7 +74,8 @@ class Operands:
             [*self.mark("C", "written"), *self.mark(matrix.name, "read")],
             why=f"each element of {matrix.name} is needed for many tiles of C, and tiles are finished in any order",
             on_chip="no error, and some results may be computed from other results",
-            help="give C memory of its own",
+            help=f"give C memory of its own; if they are blocks of one matrix, check `{matrix.ld_name}`, `ldc` and "
+            "where each block starts",
         )
 
     def unwritten(self) -> Iterator[Finding]:
