@@ -1,5 +1,6 @@
 import numpy as np
 
+from ascend_sim.instructions import Array
 from ascend_sim.teaching.exercises import Exercise, Wrong
 
 SOLUTION = """
@@ -21,7 +22,7 @@ void eliminate(float* a, int n, int ld, int done, aclrtStream stream)
 """
 
 
-def reference(a, n, done):
+def reference(a: Array, n: int, done: int) -> dict[str, Array]:
     result = a.copy()
     matrix = result.T[:n]
     matrix[done:, done:] -= matrix[done:, :done] @ matrix[:done, done:]
