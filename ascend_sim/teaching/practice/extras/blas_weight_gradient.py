@@ -18,7 +18,7 @@ ONE_BY_ONE = """\
 SOLUTION = f"""
 #include "cann_ops_blas.h"
 
-void add_gradient(float* x, float* dy, float* dw, int batch, int inputs, int outputs, aclrtStream stream)
+void accumulate(float* x, float* dy, float* dw, int batch, int inputs, int outputs, aclrtStream stream)
 {{
     aclblasHandle_t handle = nullptr;
     aclblasCreate(&handle);
@@ -34,7 +34,7 @@ exercise = Exercise(
         `dy[s][o] * x[s][i] / batch` to every `dw[o][i]`. All three are row-major, without padding: `x` is `batch` x
         `inputs`, `dy` is `batch` x `outputs`, and `dw` is `outputs` x `inputs`. It is right, but slow. Make it fast.
     """,
-    signature="void add_gradient(float* x, float* dy, float* dw, int batch, int inputs, int outputs, aclrtStream stream)",
+    signature="void accumulate(float* x, float* dy, float* dw, int batch, int inputs, int outputs, aclrtStream stream)",
     shapes=[{"batch": 16, "inputs": 48, "outputs": 20}],
     hidden=[{"batch": 1, "inputs": 1, "outputs": 1}, {"batch": 3, "inputs": 5, "outputs": 67}],
     inputs=lambda rng, batch, inputs, outputs: {
