@@ -9,6 +9,7 @@ from pathlib import Path
 
 from ascend_sim.instructions import Origin, Site
 from ascend_sim.toolchain.errors import is_ours, rooted
+from ascend_sim.toolchain.images import TRANSLATED, Place
 
 Frame = tuple[str, str, int]  # Function, file and line.
 UNKNOWN = Origin("?", 0, "")
@@ -31,13 +32,16 @@ def frames_at(binary: str | Path, addresses: Iterable[int]) -> dict[int, list[Fr
     return frames
 
 
-def origin_of(frames: Iterable[Frame], sources: Mapping[str, str]) -> Origin:
+def origin_of(frames: Iterable[Frame], sources: Mapping[str, str], places: Sequence[Place] = ()) -> Origin:
     """The innermost frame in the learner's code, and the function of ours that it calls."""
     names = {rooted(name): name for name in sources}
     called = ""
     for function, file, line in frames:
         if _COPIES_A_STRUCT.search(function):
             continue  # Its line is the struct's.
+        if places and rooted(file) == rooted(TRANSLATED):
+            place = places[line - 1]
+            return Origin(place.file, place.line, place.api, _lines(sources[place.file]), place.arguments)
         if name := names.get(rooted(file)):
             return Origin(name, line, _plain_name(called), _lines(sources[name]))
         if not is_ours(file) and Path(file).is_file():
@@ -63,8 +67,9 @@ def _plain_name(function: str) -> str:
 class DeviceLines:
     """The sites of one device build. One run of addr2line answers for all that have been met so far."""
 
-    def __init__(self, library: Path, sources: Mapping[str, str]) -> None:
+    def __init__(self, library: Path, sources: Mapping[str, str], places: Sequence[Place] = ()) -> None:
         self._library = library
+        self._places = places
         self._sources = sources
         self._sites: dict[tuple[int, ...], Site] = {}
         self._frames: dict[int, list[Frame]] = {}
@@ -78,7 +83,8 @@ class DeviceLines:
         if not self._frames.keys() >= set(stack):
             unknown = {address for known in self._sites for address in known} - self._frames.keys()
             self._frames |= frames_at(self._library, unknown)
-        return origin_of((frame for address in stack for frame in self._frames.get(address, ())), self._sources)
+        frames = (frame for address in stack for frame in self._frames.get(address, ()))
+        return origin_of(frames, self._sources, self._places)
 
 
 def host_site(stack: Sequence[tuple[str, int]], api: str, sources: Mapping[str, str]) -> Site:

@@ -66,7 +66,8 @@ class Module:
                 message = f"the device build cannot be loaded: {refusal}"
                 raise CompileError([Finding("compile", "error", message)]) from None
         # Through an open file, so that lines can still be found after the cache has been emptied.
-        self.lines = DeviceLines(Path(f"/proc/{os.getpid()}/fd/{os.open(path, os.O_RDONLY)}"), self.sources)
+        opened = Path(f"/proc/{os.getpid()}/fd/{os.open(path, os.O_RDONLY)}")
+        self.lines = DeviceLines(opened, self.sources, image.places)
         table = ctypes.cast(self._library.ascend_sim_kernels, POINTER(c_void_p))
         self.start, self.end = table[0], table[1]
         cube_table = getattr(self._library, CUBE_KERNELS, self._library.ascend_sim_kernels)
@@ -87,7 +88,8 @@ class Module:
             }
             for index, parameter in enumerate(found.parameters[: found.count])
         ]
-        origin = Origin(about["file"], about["line"], "", self.sources.get(about["file"], "").split("\n"))
+        file, line = self.image.places[about["line"] - 1][:2] if self.image.places else (about["file"], about["line"])
+        origin = Origin(file, line, "", self.sources.get(file, "").split("\n"))
         site = Site((), lambda _: origin)
         cores = (found.cube, found.vector, found.bound)
         runs = (found.run, self._cube_runs.get(found.key, found.run))

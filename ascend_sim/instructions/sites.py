@@ -20,6 +20,8 @@ class Origin:
     line: int
     api: str  # The function of ours that the line calls; empty for a raw load or store.
     source: Sequence[str] = ()  # The whole file's lines.
+    # In translated code: where each operand stands, in characters from the start of the line, if it stands anywhere.
+    arguments: Sequence[tuple[int, int] | None] | None = None
 
 
 class Site:
@@ -52,7 +54,8 @@ class Site:
 
     def argument(self, position: int) -> str:
         """An argument as the learner wrote it; empty if the line does not show it."""
-        return self._text[slice(*self._arguments[position])] if position < len(self._arguments) else ""
+        span = self._arguments[position] if position < len(self._arguments) else None
+        return self._text[slice(*span)] if span else ""
 
     def launch_argument(self, position: int) -> str:
         """Likewise for `kernel<<<...>>>(...)`."""
@@ -114,7 +117,9 @@ class Site:
         return subscripted[0].span() if unambiguous else None
 
     @cached_property
-    def _arguments(self) -> list[tuple[int, int]]:
+    def _arguments(self) -> Sequence[tuple[int, int] | None]:
+        if self.origin.arguments is not None:
+            return [span if span and span[1] <= len(self._text) else None for span in self.origin.arguments]
         text = self._text
         call = re.search(rf"\b{re.escape(self.origin.api)}\s*(?:<[^;]*?>\s*)?\(", text)
         if not self.origin.api or not call or "\n" in text[: call.start()]:

@@ -1,6 +1,7 @@
 """One call of a kernel: copy in, launch, copy back. It keeps its inputs, so that it can be run again."""
 
 import struct
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -26,6 +27,7 @@ class KernelCall:
     blocks: list[Block]
     timeout: float
     values: bool = True
+    reword: Callable[[Finding], Finding] = lambda finding: finding  # For a kernel that is not written in C++.
 
     def run(self, order: Order, watch: Watch | None = None, *, in_place: bool = False) -> Run:
         """With `in_place`, results go into the caller's arrays; otherwise into new ones."""
@@ -38,6 +40,7 @@ class KernelCall:
                 device.ask("launch", arguments, module=module, key=self.entry["key"], configuration=self.configuration)
                 results = [at for at, block in zip(starts, self.blocks, strict=True) if not is_workspace(block.name)]
                 result, rows = device.ask("synchronize", results=results)
+                result["findings"] = [self.reword(Finding.from_json(each)).to_json() for each in result["findings"]]
                 if result["damaged"]:
                     device.close()  # GM stays mapped here.
                 if in_place:
@@ -46,9 +49,10 @@ class KernelCall:
                 if in_place and defaults.witness:
                     defaults.witness(*self._before_and_after([start in result["written"] for start in starts]))
             except client.DeviceError as error:
+                findings = [*map(self.reword, error.findings)]
                 if in_place:
-                    defaults.observe({"findings": [each.to_json() for each in error.findings], "launches": []}, b"")
-                return Run(self.image.arch, error.findings, [], replay=self.run)
+                    defaults.observe({"findings": [each.to_json() for each in findings], "launches": []}, b"")
+                return Run(self.image.arch, findings, [], replay=self.run)
             finally:
                 device.free(starts)
         findings = [Finding.from_json(record) for record in result["findings"]]

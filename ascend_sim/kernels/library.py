@@ -171,7 +171,9 @@ class Kernel:
             raise TypeError(f"{self!r} does not take {plural(len(values), 'argument')}")
         entry = fitting[0] if len(fitting) == 1 else overload_for(self.name, fitting, values)
         packed, blocks = bind(entry["parameters"], values, partial(self.library.struct_layout, self.name))
-        return KernelCall(image, entry, configuration, packed, blocks, timeout, compute)
+        call = KernelCall(image, entry, configuration, packed, blocks, timeout, compute)
+        translation = self.library.source.translation
+        return replace(call, reword=translation.reword) if translation else call
 
 
 def _size(item: Any) -> list[int]:

@@ -4,7 +4,7 @@ import json
 import re
 import subprocess
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -16,7 +16,7 @@ from ascend_sim.toolchain import compiler, confinement, errors, struct_copies, t
 from ascend_sim.toolchain.cache import built, digest, stored
 from ascend_sim.toolchain.compiler import INCLUDE, gxx
 from ascend_sim.toolchain.headers import header_folder, require_includes
-from ascend_sim.toolchain.images import CUBE_KERNELS, Image
+from ascend_sim.toolchain.images import CUBE_KERNELS, Image, Place
 from ascend_sim.toolchain.processes import side_by_side
 from ascend_sim.toolchain.rewrite import Definition, rewrite
 from ascend_sim.toolchain.tokens import Tokens
@@ -24,11 +24,21 @@ from ascend_sim.toolchain.tokens import Tokens
 _CORE_KIND_TEST = re.compile(r"\bg_coreType\b|\b__DAV_\w*(?:CUBE|VEC)__")
 
 
+@dataclass(frozen=True, eq=False)
+class Translation:
+    """Ties Ascend C that was made from another language to what the learner wrote."""
+
+    sources: dict[str, str]
+    places: Sequence[Place]
+    reword: Callable[[Finding], Finding]  # Into that language's terms.
+
+
 @dataclass(frozen=True)
 class Source:
     name: str  # A path, or any name if `text` is given.
     text: str | None = None
     appendix: str = ""  # Our own code, after the learner's.
+    translation: Translation | None = None
 
 
 @dataclass(frozen=True)
@@ -69,6 +79,8 @@ def build_device(source: Source, options: BuildOptions) -> DeviceBuild:
         with _explained(source):
             code = _with_cube_build(code, source, options)
     image = Image(options.arch, options.auto_sync, options.separate, sources, code.read_bytes())
+    if source.translation:
+        image = replace(image, sources=source.translation.sources, places=source.translation.places)
     if options.confined:
         with _explained(source):
             confinement.check_symbols(image)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from ascend_sim.toolchain.cache import built, digest, stored
 from ascend_sim.toolchain.compiler import device_runtime, gxx
@@ -13,6 +14,16 @@ CUBE_KERNELS = "ascend_sim_cube_kernels"  # The table of a second build, if cube
 WRAPPED = ("memcpy", "memmove", "memset", "exit", "malloc", "calloc", "realloc", "_Znwm", "_Znam")
 # std::cout and std::cerr. The worker happens to have them, but a chip has not: wrapped, they stay undefined.
 HOST_ONLY = ("_ZSt4cout", "_ZSt4cerr")
+TRANSLATED = "translated.asc"  # The name of Ascend C that was made from another language.
+
+
+class Place(NamedTuple):
+    """What a translated line stands for, as `Origin` has it."""
+
+    file: str
+    line: int
+    api: str = ""
+    arguments: Sequence[tuple[int, int] | None] = ()
 
 
 @dataclass(frozen=True)
@@ -22,9 +33,11 @@ class Image:
     separate: bool  # Built with -dc: its device code may call that of other files.
     sources: dict[str, str]  # The learner's files, by the names that the compiler knew them by.
     code: bytes  # An object file.
+    places: Sequence[Place] = ()  # If the source was translated: where each of its lines comes from.
 
     def __bytes__(self) -> bytes:
-        return json.dumps([self.arch, self.auto_sync, self.separate, self.sources]).encode() + b"\0" + self.code
+        about = [self.arch, self.auto_sync, self.separate, self.sources, self.places]
+        return json.dumps(about).encode() + b"\0" + self.code
 
     @cached_property
     def name(self) -> str:
@@ -33,8 +46,8 @@ class Image:
     @classmethod
     def from_bytes(cls, packed: bytes) -> "Image":
         about, _, code = packed.partition(b"\0")
-        arch, auto_sync, separate, sources = json.loads(about)
-        return cls(arch, auto_sync, separate, sources, code)
+        arch, auto_sync, separate, sources, places = json.loads(about)
+        return cls(arch, auto_sync, separate, sources, code, [Place(*place) for place in places])
 
 
 def link_device(image: Image, others: Sequence[Image] = (), *, strict: bool = False) -> Path:

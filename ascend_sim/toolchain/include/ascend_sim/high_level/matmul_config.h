@@ -117,6 +117,21 @@ struct MatmulBatchParams {
     c.isNBatch = isNBatch, c.batchMode = batchMode, c.isBiasBatch = isBiasBatch, c.bmmOutMode = bmmOutMode;
   }
 };
+struct MatmulFuncParams {
+  bool intrinsicsLimit, enVecND2NZ, enableDoubleCache, enableL1CacheUB;
+  uint32_t doMTE2Preload;
+  IterateOrder iterateOrder;
+  ScheduleType scheduleType;
+  bool enableReuse = true, enableUBReuse, isPartialOutput = false, isA2B2Shared = false, isEnableChannelSplit = false,
+       enableKdimReorderLoad = false, enableL1BankConflictOptimise = false;
+  constexpr void ascend_sim_apply(MatmulConfig& c) const {
+    c.intrinsicsCheck = intrinsicsLimit, c.enVecND2NZ = enVecND2NZ, c.enableDoubleCache = enableDoubleCache;
+    c.enableL1CacheUB = enableL1CacheUB, c.doMTE2Preload = doMTE2Preload, c.iterateOrder = iterateOrder;
+    c.scheduleType = scheduleType, c.enableReuse = enableReuse, c.enableUBReuse = enableUBReuse;
+    c.isPartialOutput = isPartialOutput, c.isA2B2Shared = isA2B2Shared, c.isEnableChannelSplit = isEnableChannelSplit;
+    c.enableKdimReorderLoad = enableKdimReorderLoad, c.enableL1BankConflictOptimise = enableL1BankConflictOptimise;
+  }
+};
 
 template <MatmulConfigMode mode, class... Params>
 constexpr MatmulConfig GetMMConfig(const Params&... params) {
