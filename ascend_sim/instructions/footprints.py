@@ -9,10 +9,30 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ascend_sim import limits
+from ascend_sim.chips import Space
+from ascend_sim.findings import Finding
 from ascend_sim.instructions.operands import Operand
+from ascend_sim.instructions.sites import Site
 
 Array = NDArray[Any]
 Runs = tuple[Array, Array]  # Starts and ends of sorted, disjoint byte ranges.
+
+# Far beyond any core's memory, and yet within what NumPy can work out quickly.
+MOST_BYTES_ON_CHIP, FARTHEST_ON_CHIP, FARTHEST_IN_GM = 16 * limits.MIB, 64 * limits.MIB, 1 << 40
+
+
+class AbsurdFootprintError(Exception):
+    """Sizes or strides that no memory could satisfy. The machine, which knows the call, makes a finding of it."""
+
+    def __init__(self, operand: Operand, kind: str, problem: str) -> None:
+        super().__init__(problem)
+        self.operand, self.kind = operand, kind
+
+    def finding(self, site: Site) -> Finding:
+        fix = "check the counts and strides, and that none was negative before it became unsigned"
+        message = f"{site.api} " + str(self).format(f"`{site.name_of(self.operand)}`")
+        return Finding(self.kind, "error", message, [site.mark("", self.operand)], help=fix)
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +49,24 @@ class Footprint:
     align: int | None = None  # Of the operand's address. None: its memory's usual alignment.
     width: int = 0  # With `exact_runs`: the bytes of one element, if known.
     fleeting: bool = False  # Used once, by a pipe that runs in order: such footprints never race with each other.
+
+    def __post_init__(self) -> None:
+        """Refuse it before anything as large is computed from it."""
+        if not self.strides:
+            return
+        operand, shape = self.operand, self.shape
+        if min(shape) < 0:
+            raise AbsurdFootprintError(operand, "bad-argument", f"is given a negative size for {{}}, {min(shape)}")
+        size, in_gm = math.prod(shape) * operand.type.size, operand.space is Space.GM
+        farthest = FARTHEST_IN_GM if in_gm else FARTHEST_ON_CHIP
+        reach = abs(self.offset) + sum(abs((n - 1) * stride) for n, stride in zip(shape, self.strides, strict=True))
+        if size and reach > farthest:
+            raise AbsurdFootprintError(operand, "out-of-bounds", f"reaches over {reach} bytes from the start of {{}}")
+        if size > (limits.GM_BYTES if in_gm else MOST_BYTES_ON_CHIP):
+            problem = f"would touch {size} bytes of {{}}, far more than {operand.space.name} holds"
+            raise AbsurdFootprintError(operand, "out-of-bounds", problem)
+        if max(map(abs, self.strides)) > farthest:  # Such a stride is never taken.
+            object.__setattr__(self, "strides", tuple(each * (abs(each) <= farthest) for each in self.strides))
 
     @classmethod
     def linear(cls, operand: Operand, count: int, *, align: int | None = None) -> "Footprint":

@@ -50,6 +50,7 @@ def reserve(
     if start is None:
         ends = (other.end for other in call.state.buffers if other.space is space and other.pool == pool)
         start = round_up(max(ends, default=parent.start if parent else 0), ALIGNMENT[space])
+    call.require_range("address", start, 0, (1 << 62))
     end = start + (size if kind == "array" else round_up(size, BLOCK_BYTES))
     buffer = Buffer(space, start, end, call.site, kind, number, pool, name)
     if buffer not in call.state.buffers:
@@ -122,7 +123,9 @@ def static_array(call: Call, space: str, name: str, declaration: int, size: int 
 
 @declares("memory.allocate")
 def allocate_tensor(call: Call, size: int, memory: str, next_free: int) -> Steps:
-    space = Space[memory]
+    space = Space.__members__.get(memory, Space.GM)
+    if space not in call.chip.capacity:
+        raise call.fault("bad-argument", f"{call.site.api} cannot allocate in {memory}, which is no memory of a core")
     arrays = (each.end for each in call.state.buffers if each.kind == "array" and each.space is space)
     start = round_up(max([next_free, *arrays]), ALIGNMENT[space])
     return call.reply(ticket(reserve(call, space, size, "tensor", start=start)))

@@ -14,6 +14,7 @@ from ascend_sim.chips import Pipe, Space, Unit
 from ascend_sim.chips.parts import PIPES, SPACES
 from ascend_sim.findings import Finding
 from ascend_sim.instructions import Deferred, Instruction, Operand, Site
+from ascend_sim.instructions.footprints import AbsurdFootprintError
 from ascend_sim.machine import layout, static_kernels
 from ascend_sim.machine.calls import DECLARATIONS, Action, Call, State, Step, our_gap
 from ascend_sim.machine.execution import Execution, is_empty, issue_deferred
@@ -119,6 +120,8 @@ class Core:
         try:
             declared = DECLARATIONS[name](call, *arguments)
             steps = list(declared) if isinstance(declared, Iterable) else [declared] if declared else []
+        except AbsurdFootprintError as error:
+            raise FaultError(error.finding(site)) from None
         finally:  # The views also show a buffer that did not fit.
             if call.state.buffers is not self.state.buffers:
                 self.launch.recorder.buffers.update({(self.unit, buffer): None for buffer in call.state.buffers})

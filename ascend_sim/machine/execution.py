@@ -21,6 +21,7 @@ from ascend_sim.chips import CHIPS, Pipe, Space, Unit
 from ascend_sim.chips.parts import PIPES, SPACES
 from ascend_sim.findings import Finding
 from ascend_sim.instructions import Deferred, Footprint, Instruction, Site
+from ascend_sim.instructions.footprints import AbsurdFootprintError
 from ascend_sim.machine.layout import GM_SLOTS, TICKS
 from ascend_sim.machine.order import Effect
 from ascend_sim.machine.pipes import unanswered_set
@@ -360,7 +361,10 @@ def issue_deferred(site: Site, deferred: Deferred, last: list[Execution], core: 
                 raise FaultError(fatal)
             else:
                 values.append(LocalPort(core, access).read(bases))
-        instruction = deferred.build(*values)
+        try:
+            instruction = deferred.build(*values)
+        except AbsurdFootprintError as error:
+            raise FaultError(error.finding(site)) from None
         if not last or last[0].instruction is not instruction:
             if is_empty(instruction):
                 return

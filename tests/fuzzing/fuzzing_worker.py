@@ -25,7 +25,7 @@ import psutil
 from ascend_sim.chips.parts import SPACES
 from ascend_sim.device import launches, records, worker
 from ascend_sim.findings import render
-from ascend_sim.isa.registers.functions import Library
+from ascend_sim.isa.registers.operations import Form
 from ascend_sim.isa.registers.schedule import STEP
 from ascend_sim.machine import layout
 from ascend_sim.machine.calls import DECLARATIONS
@@ -41,7 +41,15 @@ FLOAT_BITS = (0, -1, 0x7C00, 0x7F800000, 0x7F7FFFFF, 0x80008000)
 
 # No learner can choose these: our own C++ makes the calls, or fills in the parameters.
 OUR_CALLS = re.compile(r"fault\.|core\.|scalar\.(accesses|next_access|unwritten)|registers\.(preview|scalar_step)")
-OUR_PARAMETERS = {"number", "pool", "program", "inside"}
+OUR_CHOICES = re.compile(
+    r""".*:\ (number|pool|program|inside)\ =
+      | high_level.*:\ arguments\[-1]\ = | matmul.call:\ arguments\[-2]\ =
+      | vector.transpose_addressed:\ bits | vector.gather:\ given.blocks | vector.deq_scale:\ .*->
+      | registers.step:\ arguments\S*\ =\ -?\d
+      | .*TopK:\ bool\ -> | .*WelfordFinalize:\ float\ -> | .*[Ss]ort(32)?:\ uint32_t\ ->
+    """,
+    re.VERBOSE,
+)
 
 FOLDER, TRIES, SEED, ONLY = json.loads(os.environ["ASCEND_SIM_FUZZING"])
 TYPE_NAMES = {name: ctypes.create_string_buffer(name.encode()) for name in TYPES if name != "void"}
@@ -60,14 +68,14 @@ def integers(tag, now):
 class Record:
     """Finds the words of a record that a learner's arguments decide, and what else they could hold."""
 
-    def __init__(self, record):
+    def __init__(self, record, count):
         self.words = memoryview(record).cast("q").tolist()
         self.name, self.at = records._text(self.words[0]), 2 + self.words[1]
         self.form, self.edits, self.typed = "", [], []
-        parameters = list(inspect.signature(DECLARATIONS[self.name]).parameters)[1:]
-        for position in range(len(self.words)):
-            if self.at < len(self.words):
-                self._argument(parameters[min(position, len(parameters) - 1)])
+        parameters = list(inspect.signature(DECLARATIONS[self.name]).parameters.values())[1:]
+        for position in range(count):
+            named = position < len(parameters) and parameters[position].kind != inspect.Parameter.VAR_POSITIONAL
+            self._argument(parameters[position].name if named else f"arguments[{position - count}]")
         for now in dict.fromkeys(self.words[at] for at in self.typed):
             places = [at for at in self.typed if records._text(self.words[at]) == records._text(now)]
             for name, text in TYPE_NAMES.items():
@@ -78,8 +86,7 @@ class Record:
         return self.words[self.at - count : self.at]
 
     def _offer(self, label, at, values):
-        if label not in OUR_PARAMETERS:
-            self.edits += [(f"{label} = {value}", {at: value}) for value in values]
+        self.edits += [(f"{label} = {value}", {at: value}) for value in values]
 
     def _argument(self, label):
         tag, start = chr(*self._take(1)), self.at
@@ -144,7 +151,7 @@ def step_changes(core, arguments):
         return [-1 - program, count, name]
 
     for form in np.unique(steps["form"]).tolist():
-        step, what = steps[steps["form"] == form][0], core.launch.shared[Library].forms[form].name
+        step, what = steps[steps["form"] == form][0], core.launch.shared[Form][form].name
         addresses = [step["address"] + 1, step["address"] + 4, 0, layout.SPACE_BYTES - 32] * bool(step["address"])
         numbers = integers("i", int(step["number"])) * bool(step["number"])
         for field, values in (("address", addresses), ("number", numbers)):
@@ -203,9 +210,10 @@ def plan(core, key, site, name, arguments, original=Core.plan):
         if name == "registers.function":
             form, changes = arguments[2], list(step_changes(core, arguments))
         else:
-            record = Record(key)
+            record = Record(key, len(arguments))
             form = record.form
             changes = [(label, partial(record.edited, edit)) for label, edit in record.edits]
+            changes = [each for each in changes if not OUR_CHOICES.match(f"{name}: {each[0]}")]
         changes += [(f"memory holds {byte}", partial(scribble, core, arguments, byte)) for byte in (255, 127, None)]
         kind = f"{name} {site.origin.api} {core.launch.chip.arch} {form}"
         if re.search(ONLY, kind) and is_new(kind):

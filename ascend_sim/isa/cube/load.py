@@ -94,7 +94,9 @@ def load_squares(call: Call, dst: Operand, src: Operand, params: Any, in_fractal
     if dst.space is Space.L0A:
         call.require_chip(OLD, f"{call.site.api} into L0A")
         require_listed(call, f"`{src.type}` in L0A", bits, {OLD: (8, 16, 32), NEW: ()}, "transpose it beforehand")
-    each = {4: 4, 8: 2, 16: 1, 32: 2}[bits]
+    fractals = {4: 4, 8: 2, 16: 1, 32: 2}  # In a square.
+    require_listed(call, f"`{src.type}`", bits, dict.fromkeys((OLD, NEW), fractals), "use a type of up to 32 bits")
+    each = fractals[bits]
     unit, inner = (1, params.srcFracGap + 1) if in_fractals else (each, 1)
     step = params.srcStride * unit * (-1 if params.addrMode else 1)
     counts = (params.repeatTimes, each)

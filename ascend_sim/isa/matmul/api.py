@@ -9,7 +9,7 @@ from ascend_sim.checks.reporter import FaultError
 from ascend_sim.chips import Space, Unit
 from ascend_sim.chips.layouts import SIDE, c0_of, count, padded
 from ascend_sim.chips.parts import BLOCK_BYTES
-from ascend_sim.findings import Finding
+from ascend_sim.findings import Finding, plural
 from ascend_sim.instructions import Fields, Operand, Site
 from ascend_sim.isa.cross_core.flags import claim
 from ascend_sim.isa.matmul import batches, service
@@ -22,6 +22,7 @@ from ascend_sim.machine.layout import SUB_BLOCK, SUB_BLOCKS
 from ascend_sim.machine.pipes import Flag
 
 Place = tuple[Span, Span, Span]  # Along M, N and K.
+MOST_TILES, MOST_STEPS = 1 << 14, 1 << 19
 _versions = counter()
 
 
@@ -155,6 +156,7 @@ class Matmul:
     def iterate_batches(self, rounds: int, counts: tuple[int, int], strides: tuple[int, ...], sync: bool) -> None:
         if self.workspace is None:
             raise self.fault("has nowhere to write", "call `SetWorkspace` first")
+        self.require_feasible(rounds * max(counts))
         result = self.workspace.viewed_as(self.kinds["C"].type)
         for number in range(rounds):
             work = batches.work(self, result, number, counts, strides)
@@ -191,8 +193,19 @@ class Matmul:
 
     # Tiles and their places
 
+    def require_feasible(self, products: int = 1) -> None:
+        """A request is worked out whole, where no timeout can interrupt it."""
+        bases = (self.tiling.baseM, self.tiling.baseN, self.tiling.baseK)
+        down, across, steps = (max(count(size, base), 1) for size, base in zip(self.shape, bases, strict=True))
+        if products * down * across > MOST_TILES or products * down * across * steps > MOST_STEPS:
+            site, shape = self.link.site, " x ".join(map(str, self.shape))
+            message = f"{site.api} asks one core for {plural(products, 'product')} of {shape}, too much to simulate"
+            why = f"the limit for one call is {MOST_TILES} tiles of C, and {MOST_STEPS} base blocks"
+            raise FaultError(Finding("limit", "error", message, [site.mark()], why, help="check the sizes"))
+
     def _places(self) -> list[Place]:
         """The tiles that this core makes, in order."""
+        self.require_feasible()
         tiling, (m, n, k) = self.tiling, (Span(0, size) for size in self.shape)
         rows, columns = m.cut(tiling.baseM), n.cut(tiling.baseN)
         pairs = (

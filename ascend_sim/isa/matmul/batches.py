@@ -17,6 +17,7 @@ def work(
     total = max(counts)
     if min(counts) < 1 or total % min(counts):
         raise matmul.fault(f"has {counts[0]} matrices A and {counts[1]} matrices B: one must divide the other")
+    matmul.require_feasible(total)
     (m, n, _), tiles = matmul.shape, []
     for number in range(round_number * total, (round_number + 1) * total):
         a, b = (_input(matmul, side, number * counts[at] // total, strides[at]) for at, side in enumerate("AB"))

@@ -6,9 +6,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from ascend_sim.checks.bounds import Buffer
+from ascend_sim.checks.reporter import FaultError
 from ascend_sim.chips import Pipe, Space
 from ascend_sim.chips.layouts import FRACTAL_BYTES, SIDE, c0_of, count, padded
 from ascend_sim.chips.parts import BLOCK_BYTES
+from ascend_sim.findings import Finding
 from ascend_sim.instructions import Operand, Site
 from ascend_sim.isa.cube.fixpipe import Output
 from ascend_sim.isa.cube.mmad import SELF_ORDERING_FRACTALS, MmadParams
@@ -225,6 +227,9 @@ class Engine:
             tile.m, tile.n, padded(tile.m, SIDE), target.stride, target.layout, quant, scalar, tile.relu,
             channel_split=target.strip_width < SIDE, sub_block=target.operand.partner or 0,
         )  # fmt: skip
+        if atomic not in (0, *ATOMIC_MODES):
+            message = f"{self.site.api} got {atomic} for `enAtomic`, which must be from 0 to {max(ATOMIC_MODES)}"
+            raise FaultError(Finding("bad-argument", "error", message, [self.site.mark()]))
         if atomic:
             self.call("atomic.mode", ATOMIC_MODES[atomic], target.operand.type)
         self.call("sync.barrier", "PIPE_FIX")  # The learner may write each tile to the same place.

@@ -238,7 +238,8 @@ class TransferBatch(Batch):
         self.addresses = steps["address"][group.steps].astype(np.int64)
         self.dtype = operation.lanes.type.storage
         self.fixed = self.mask_known and not operation.controls  # Which bytes it touches is known beforehand.
-        self._starts = _rows(self.addresses) if self.addresses.min() >= 0 and not operation.places else None
+        inside = self.addresses.min() >= 0 and self.addresses.max() < REACH
+        self._starts = _rows(self.addresses) if inside and not operation.places else None
         self._active = self._find_active() if self.fixed else None
         direct = self._active is None and self._starts is not None
         self._spots = self._find_spots() if self.fixed and not direct else None

@@ -39,7 +39,13 @@ def pattern(call: Call, count: int) -> Operation:
     lane = np.arange(count)
     lowest = [lane < first for first in (count, 1, 2, 3, 4, 8, 16, 32, 64, 128)]
     table = np.array([*lowest, lane % 3 == 0, lane % 4 == 0, lane < count // 2, lane < count // 4, lane < 0, lane < 0])
-    return Operation("mask", (), (Lanes.mask(count),), lambda number: table[number[:, 0]], numbered=True)
+
+    def chosen(numbers: Array) -> Array:
+        for number in (numbers.min(), numbers.max()):
+            call.require_range("pattern", int(number), 0, len(table) - 1)
+        return np.asarray(table[numbers[:, 0]])
+
+    return Operation("mask", (), (Lanes.mask(count),), chosen, numbered=True)
 
 
 @describes("mask_register")

@@ -26,6 +26,7 @@ from ascend_sim.numbers.types import NumberType
 
 Given = int | Fields | None
 MOST_REPEATS = 255
+LONGEST_STRIDE = 65535  # The widest field that any call has for one.
 MOST_ELEMENTS = 1 << 20  # Several times what UB holds.
 _MASK_BITS = 128
 _ALL = (1 << _MASK_BITS) - 1
@@ -142,6 +143,8 @@ def extent_of(
         if widest.part or (one_type and widest.bits not in (16, 32) and not any_width):
             message = f"{call.site.api} takes `{widest}` only in the form with a count"
             raise call.fault("unsupported-on-arch", message, on_chip="the kernel does not build")
+        for stride in (*given.blocks, *given.strides):
+            call.require_range("stride", stride, 0, LONGEST_STRIDE)
         if given.mask is not None:
             set_mask(call, given.mask, call.get("mask_is_count"))
         if not call.get("mask_is_count"):
