@@ -106,10 +106,6 @@ def multiply_add(a: Array, b: Array, c: Array) -> Array:
     return add(a * b, c)
 
 
-def multiply_add_relu(a: Array, b: Array, c: Array) -> Array:
-    return relu(a * b + c)
-
-
 def multiply_long(a: Array, b: Array) -> tuple[Array, Array]:
     """The low and the high half of the product of 32-bit integers."""
     product = a.astype(f"{a.dtype.kind}8") * b
