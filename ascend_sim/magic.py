@@ -25,7 +25,7 @@ from ascend_sim.toolchain.build import BuildOptions, Source
 if TYPE_CHECKING:
     from IPython.core.interactiveshell import InteractiveShell
 
-_COMMENTS = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
+_COMMENTS = re.compile(r"//[^\r\n]*|/\*.*?\*/", re.DOTALL)
 _BINDING = re.compile(r"\b(TORCH_LIBRARY|PYBIND11_MODULE|REG_AUTO_MAPPING_OP)")
 _MAIN = re.compile(r"\bint(?:32_t)?\s+main\s*\(")
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from ascend_sim import limits
 from ascend_sim.chips import DEFAULT_ARCH, chip_named
-from ascend_sim.findings import CompileError, Finding
+from ascend_sim.findings import CompileError, Finding, Location
 from ascend_sim.toolchain import compiler, confinement, errors, struct_copies, torch_headers
 from ascend_sim.toolchain.cache import built, digest, stored
 from ascend_sim.toolchain.compiler import INCLUDE, gxx
@@ -69,12 +69,13 @@ class ObjectFile:
 def build_device(source: Source, options: BuildOptions) -> DeviceBuild:
     with _explained(source):
         tokens = _preprocess(source, options, device=True)
+        theirs = [file for file in tokens.files if file == source.name or not errors.is_ours(file)]
+        sources = {file: text for file in theirs if (text := _text_of(file, source)) is not None}
+        _refuse_swallowed_lines(sources)
         require_includes(tokens, simt=options.simt)
         kernels = rewrite(tokens, device=True, simt=options.simt)
         assembly = _compile(tokens, options, device=True)
         code = _assemble(_device_assembly(assembly.read_text(errors="surrogateescape")))
-    theirs = [file for file in tokens.files if file == source.name or not errors.is_ours(file)]
-    sources = {file: text for file in theirs if (text := _text_of(file, source)) is not None}
     if any(_CORE_KIND_TEST.search(text) for text in sources.values()):
         with _explained(source):
             code = _with_cube_build(code, source, options)
@@ -206,6 +207,7 @@ def _preprocess(source: Source, options: BuildOptions, *, device: bool, for_cube
 
 
 _BOM = "\ufeff"
+_AS_UTF8 = "save the file as UTF-8"
 
 
 def _split(defines: Sequence[str]) -> Iterator[tuple[str, str, str]]:
@@ -215,10 +217,19 @@ def _split(defines: Sequence[str]) -> Iterator[tuple[str, str, str]]:
 def _refuse_unfit(content: bytes, source: Source) -> None:
     if b"\0" in content:
         message = f"{source.name} is not text that a compiler reads: it holds zero bytes, as UTF-16 does"
-        raise CompileError([Finding("compile", "error", message, help="save it as UTF-8")])
+        raise CompileError([Finding("compile", "error", message, help=_AS_UTF8)])
     if len(content) > limits.SOURCE_BYTES:
         message = f"{source.name} is larger than {limits.SOURCE_BYTES // limits.MIB} MiB"
         raise CompileError([Finding("limit", "error", message)])
+
+
+def _refuse_swallowed_lines(sources: dict[str, str]) -> None:
+    """In GBK, some characters end in the byte of a backslash."""
+    for file, text in sources.items():
+        for number, line in enumerate(text.split("\n") if "\ufffd" in text else (), 1):
+            if "//" in line and line.endswith("\\") and not line[-2].isascii():
+                message = "this comment's last character reads as a backslash, and makes the next line a comment too"
+                raise CompileError([Finding("compile", "error", message, [Location(file, number)], help=_AS_UTF8)])
 
 
 def _compile(tokens: Tokens, options: BuildOptions, *, device: bool) -> Path:

@@ -88,7 +88,7 @@ def parse(arguments: Sequence[str]) -> Command:
                 raise UsageError(f"no such file: {value}")
             if value.endswith(".aicpu"):
                 raise UsageError(f"{value}: ascend-sim has no AI CPU yet: this is a gap in the simulator")
-            command.inputs.append((value, LANGUAGES.get(Path(value).suffix, "") if language == "none" else language))
+            command.inputs.append((value, _language_of(value) if language == "none" else language))
         elif option in MODES:
             command.mode = command.mode if command.mode == "object" else MODES[option]
             command.separate |= option == "-dc"
@@ -123,6 +123,11 @@ def parse(arguments: Sequence[str]) -> Command:
         elif not WITHOUT_EFFECT.fullmatch(option):
             raise UsageError(f"unknown option `{f'{option} {value}'.strip()}` (see bisheng --help)")
     return command
+
+
+def _language_of(name: str) -> str:
+    suffix = Path(name).suffix
+    return "c++" if suffix == ".C" else LANGUAGES.get(suffix.lower(), "")
 
 
 def _options(arguments: Sequence[str]) -> Iterator[tuple[str, str]]:

@@ -21,6 +21,12 @@ _TOKEN = re.compile(
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 
 
+def _as_written(word: str) -> str:
+    """The preprocessor escapes a name's letters beyond ASCII."""
+    name = re.sub(r"\\U000([0-9a-f]{5})", lambda escape: chr(int(escape[1], 16)), word)
+    return name if name.isidentifier() else word
+
+
 class Tokens:
     """The learner's tokens, by index. System headers, ours among them, pass through untouched."""
 
@@ -45,11 +51,12 @@ class Tokens:
 
     def _read(self, text: str, file: str, line: int) -> None:
         for token in _TOKEN.finditer(text):
+            word = _as_written(token[0]) if "\\U" in token[0] else token[0]
             if not token[1]:
                 self._places.append((len(self._parts), file, line))
-                self.original.append(token[0])
-            self._parts.append(token[0])
-            line += token[0].count("\n")
+                self.original.append(word)
+            self._parts.append(word)
+            line += word.count("\n")
 
     def __len__(self) -> int:
         return len(self.original)

@@ -46,7 +46,7 @@ OUR_CHOICES = re.compile(
       | high_level.*:\ arguments\[-1]\ = | matmul.call:\ arguments\[-2]\ =
       | vector.transpose_addressed:\ bits | vector.gather:\ given.blocks | vector.deq_scale:\ .*->
       | registers.step:\ arguments\S*\ =\ -?\d
-      | .*TopK:\ bool\ -> | .*WelfordFinalize:\ float\ -> | .*[Ss]ort(32)?:\ uint32_t\ ->
+      | .*TopK:\ bool\ -> | .*WelfordFinalize:\ float\ -> | .*([Ss]ort(32)?|bilinear):\ uint32_t\ ->
     """,
     re.VERBOSE,
 )

@@ -53,3 +53,17 @@ def test_utf16_is_refused_by_name(tmp_path):
     (tmp_path / "a.asc").write_text(SOURCE, "utf-16")
     with pytest.raises(ascend_sim.CompileError, match="UTF-16"):
         ascend_sim.compile(tmp_path / "a.asc")
+
+
+def test_a_gbk_comment_never_swallows_the_next_line(tmp_path):
+    (tmp_path / "a.asc").write_bytes(b"int a;\r\nint b;  // \xd5\\\r\nint c;\r\n")
+    with pytest.raises(ascend_sim.CompileError, match=r"(?s)reads as a backslash.*a\.asc:2"):
+        ascend_sim.compile(tmp_path / "a.asc")
+
+
+def test_names_may_be_chinese():
+    source = (
+        "__global__ __vector__ void 加倍(__gm__ int* 数) { __ubuf__ int 暂存[8]; 暂存[0] = 数[0]; 数[0] += 暂存[0]; }"
+    )
+    run = ascend_sim.compile(source).加倍[1](np.array([21], np.int32))
+    assert run["数"].tolist() == [42]
