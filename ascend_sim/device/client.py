@@ -1,6 +1,7 @@
 """Python's connection to the device."""
 
 import contextlib
+import ctypes
 import json
 import mmap
 import os
@@ -32,13 +33,22 @@ class DeviceError(FindingsError):
     """The device has refused a request, or has stopped."""
 
 
+def new_gm_file() -> int:
+    """Conda's Python, which Binder has, lacks `os.memfd_create`."""
+    close_on_exec = 1
+    file: int = ctypes.CDLL(None, use_errno=True).memfd_create(b"gm", close_on_exec)
+    if file < 0:
+        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+    os.ftruncate(file, GM_FILE_BYTES)
+    return file
+
+
 class Device:
     """A worker process. It starts in the background: only the first request waits for it."""
 
     def __init__(self) -> None:
         compiler.device_runtime()  # Here, so that a failure reaches the learner.
-        self.gm_file = os.memfd_create("gm")
-        os.ftruncate(self.gm_file, GM_FILE_BYTES)
+        self.gm_file = new_gm_file()
         self._gm = np.frombuffer(mmap.mmap(self.gm_file, GM_FILE_BYTES), np.uint8)
         self._channel, theirs = socket.socketpair()
         self.guest_channel, theirs_for_guest = socket.socketpair()  # For a program that we run.

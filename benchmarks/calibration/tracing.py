@@ -4,7 +4,6 @@ A launch's time is its longest path, and a path's length is linear in the chip's
 that remember what they are made of, the result says how often the critical path met each one.
 """
 
-import os
 import struct
 from dataclasses import fields
 from functools import cache
@@ -60,9 +59,7 @@ def linear(value: float, slopes: np.ndarray) -> Linear:
 
 @cache
 def runtime() -> Runtime:
-    gm_file = os.memfd_create("gm")
-    os.ftruncate(gm_file, client.GM_FILE_BYTES)
-    return Runtime(gm_file)
+    return Runtime(client.new_gm_file())
 
 
 @cache

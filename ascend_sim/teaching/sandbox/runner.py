@@ -4,7 +4,6 @@ import compileall
 import contextlib
 import os
 import pickle
-import select
 import shutil
 import site
 import subprocess
@@ -119,9 +118,12 @@ class Sandbox:
 
     def _watch(self, process: subprocess.Popen[bytes], seconds: float, *outputs: IO[bytes]) -> str:
         """Wait for the end. Returns the limit that was passed, if any."""
-        deadline, ended = time.monotonic() + seconds, os.pidfd_open(process.pid)
-        try:
-            while not select.select([ended], [], [], 0.2)[0]:
+        deadline = time.monotonic() + seconds
+        while True:
+            try:
+                process.wait(0.2)
+                return ""
+            except subprocess.TimeoutExpired:
                 members = psutil.Process(process.pid).children(recursive=True)
                 if time.monotonic() > deadline:
                     return f"the answer has not finished after {seconds:g} s"
@@ -131,9 +133,6 @@ class Sandbox:
                     return f"the answer has used more than {self.memory_bytes // limits.MIB} MiB of memory"
                 if sum(os.fstat(file.fileno()).st_size for file in outputs) > limits.SANDBOX_REPLY_BYTES:
                     return f"the answer's results are larger than {limits.SANDBOX_REPLY_BYTES // limits.MIB} MiB"
-        finally:
-            os.close(ended)
-        return ""
 
 
 def _resident_bytes(process: psutil.Process) -> int:
