@@ -10,8 +10,13 @@ from ascend_sim.instructions import Site
 from ascend_sim.machine import layout
 from ascend_sim.machine.memory import Allocation, Memory
 from ascend_sim.machine.unwritten import is_workspace
+from ascend_sim.toolchain.errors import is_template_library
 
 NEARLY_NULL = 1 << 32
+LIBRARY_OVERRUN = (
+    "the library goes by the shapes and layouts that it is given: check them against each array, "
+    "and give a workspace the bytes that `GetWorkspaceSize` asks for"
+)
 
 
 class Arguments:
@@ -96,6 +101,18 @@ class Arguments:
         """A library kernel's findings lead to the learner's call. Advice is dropped: they cannot act on it."""
         call = self._launch_line(f"in the kernel of this `{self.entry.name}`")
         return [replace(each, locations=[*call, *each.locations]) for each in findings if each.severity != "advice"]
+
+    def from_own_line(self, finding: Finding) -> Finding:
+        """A finding inside the template library starts at the learner's line: in their kernel, or else the launch."""
+        inside = finding.locations[0] if finding.locations else None
+        if inside is None or not is_template_library(inside.file):
+            return finding
+        callers = self.entry.module.lines.callers(inside.file, inside.line)
+        own = [site.mark("the library is called here") for site in callers]
+        own = own or self._launch_line("the library's kernel is launched here")
+        own = own or [self.entry.site.mark("this kernel calls the library")]
+        fix = LIBRARY_OVERRUN if finding.kind == "out-of-bounds" else finding.help
+        return replace(finding, locations=[*own, *finding.locations], help=fix)
 
     def _launch_line(self, label: str) -> list[Location]:
         return [self.site.mark(label)] if self.site and self.site.line else []

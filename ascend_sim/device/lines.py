@@ -8,7 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from ascend_sim.instructions import Origin, Site
-from ascend_sim.toolchain.errors import is_ours, rooted
+from ascend_sim.toolchain.errors import is_ours, is_template_library, rooted
 from ascend_sim.toolchain.images import TRANSLATED, Place
 
 Frame = tuple[str, str, int]  # Function, file and line.
@@ -79,6 +79,13 @@ class DeviceLines:
             self._sites[stack] = Site(stack, self._resolve)
         return self._sites[stack]
 
+    def callers(self, file: str, line: int) -> list[Site]:
+        """The learner's own lines that have led to this line of the template library."""
+        stacks = (stack for stack, site in self._sites.items() if (site.origin.file, site.line) == (file, line))
+        frames = (_outside_library(frame for address in stack for frame in self._frames[address]) for stack in stacks)
+        origins = {(origin.file, origin.line): origin for origin in (origin_of(each, self._sources) for each in frames)}
+        return [Site.at(origin) for origin in origins.values() if origin.line]
+
     def _resolve(self, stack: tuple[int, ...]) -> Origin:
         if not self._frames.keys() >= set(stack):
             unknown = {address for known in self._sites for address in known} - self._frames.keys()
@@ -99,4 +106,8 @@ def host_site(stack: Sequence[tuple[str, int]], api: str, sources: Mapping[str, 
 
 @lru_cache(1024)
 def _host_frames(binary: str, address: int) -> list[Frame]:
-    return frames_at(os.fsdecode(bytes.fromhex(binary)), [address]).get(address, [])
+    return _outside_library(frames_at(os.fsdecode(bytes.fromhex(binary)), [address]).get(address, []))
+
+
+def _outside_library(frames: Iterable[Frame]) -> list[Frame]:
+    return [frame for frame in frames if not is_template_library(rooted(frame[1]))]

@@ -90,7 +90,7 @@ class Module:
         ]
         file, line = self.image.places[about["line"] - 1][:2] if self.image.places else (about["file"], about["line"])
         origin = Origin(file, line, "", self.sources.get(file, "").split("\n"))
-        site = Site((), lambda _: origin)
+        site = Site.at(origin)
         cores = (found.cube, found.vector, found.bound)
         runs = (found.run, self._cube_runs.get(found.key, found.run))
         return Entry(self, found.key.decode(), about["name"], about["kind"], *cores, parameters, site, *runs)

@@ -101,6 +101,7 @@ class Session:
         swapped = given.swapped()
         outcome = launches.run(self.runtime, entry, grid, arguments, settings)
         outcome.findings = [swapped] if swapped else given.with_host_pointers(causes(outcome.findings), self.host_view)
+        outcome.findings = [given.from_own_line(finding) for finding in outcome.findings]
         if entry.in_library:
             outcome.findings = given.at_the_call(outcome.findings)
         outcome.summary["start_us"] = stream.microseconds

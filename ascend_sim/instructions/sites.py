@@ -31,6 +31,10 @@ class Site:
         self.stack = stack
         self._resolve = resolve
 
+    @classmethod
+    def at(cls, origin: Origin) -> "Site":
+        return cls((), lambda _: origin)
+
     @cached_property
     def origin(self) -> Origin:
         return self._resolve(self.stack)

@@ -190,6 +190,7 @@ def _preprocess(source: Source, options: BuildOptions, *, device: bool, for_cube
         *compiler.flags(device=device, standard=options.standard),
         *("-include", compiler.prelude(device=device, standard=options.standard), "-include", settings),
         *options.preprocessor,
+        *("-I", compiler.LIBRARIES),  # After theirs, so that a copy of their own comes first.
         *("-E", "-fpch-preprocess", "-ftrack-macro-expansion=0", "-fno-working-directory", "-x", "c++"),
     ]
     if source.text is None and not source.appendix:

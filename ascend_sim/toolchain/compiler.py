@@ -19,6 +19,7 @@ from ascend_sim.toolchain.processes import Child
 
 HERE = Path(__file__).parent
 INCLUDE = HERE / "include"
+LIBRARIES = HERE / "libraries"  # Plain Ascend C: it is rewritten and checked as the learner's own code is.
 DEVICE_VARIABLE = "ASCEND_SIM_DEVICE"
 
 

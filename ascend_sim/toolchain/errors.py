@@ -11,7 +11,7 @@ from pathlib import Path
 from ascend_sim import limits
 from ascend_sim.findings import CompileError, Finding, Location
 from ascend_sim.toolchain.cache import cache_folder, lasting_folder, spare_folder
-from ascend_sim.toolchain.compiler import INCLUDE, ToolError
+from ascend_sim.toolchain.compiler import INCLUDE, LIBRARIES, ToolError
 
 MOST_ERRORS = 3
 MOST_FORMS = 4
@@ -74,8 +74,10 @@ def _from_compiler(output: str) -> list[Finding]:
         if diagnostic["level"] is None:
             instantiated_at += theirs
         elif diagnostic["level"] == "error":
-            findings.append(_finding(message, (theirs + instantiated_at)[:2]))
+            findings.append(_finding(message, _to_show(theirs + instantiated_at)))
             forms = []
+        elif findings and (numbers := re.fullmatch(r"the comparison reduces to '\((.*)\)'", message)):
+            findings[-1].why = f"the condition comes to `{numbers[1]}`"
         elif diagnostic["level"] == "note" and findings and (form := re.match(r"candidate(?: \d+)?: '(.*)'", message)):
             forms.append(re.sub(_NOISE_IN_FORMS, "", form[1]))
             if findings[-1].kind == "compile":
@@ -85,6 +87,12 @@ def _from_compiler(output: str) -> list[Finding]:
         (finding.message if gaps else str(finding.locations[:1])): finding for finding in reversed(gaps or findings)
     }
     return list(reversed(distinct.values()))[:MOST_ERRORS] or [_without_lines(output)]
+
+
+def _to_show(places: list[Location]) -> list[Location]:
+    """`places` lead outwards from an error. For one inside the template library, the learner's line comes first."""
+    own = [place for place in places if not is_template_library(place.file)]
+    return [*own[:1], places[0]] if places and is_template_library(places[0].file) else own[:2]
 
 
 def _finding(message: str, locations: list[Location]) -> Finding:
@@ -145,6 +153,10 @@ def is_ours(file: str) -> bool:
     system = (INCLUDE, cache_folder(), lasting_folder(), spare_folder(), Path("/usr/include"), Path("/usr/lib"))
     library = re.search(r"/include/(c\+\+|python[\d.]+)/|/torch(_npu)?/include/", file)
     return file.startswith("<") or bool(library) or any(Path(file).is_relative_to(root) for root in system)
+
+
+def is_template_library(file: str) -> bool:
+    return Path(file).is_relative_to(LIBRARIES / "catlass")
 
 
 @cache

@@ -13,7 +13,7 @@ from ascend_sim.toolchain import compiler
 from ascend_sim.toolchain.build import BuildOptions, Source, build_device
 
 CHIP = DAV_3510
-KERNELS = compiler.HERE / "libraries" / "gemm.asc"
+KERNELS = compiler.LIBRARIES / "gemm.asc"
 # Rows and columns of C, largest first. Larger tiles load less of A and B again; smaller ones reach more cores.
 TILES: tuple[tuple[int, int], ...] = ((256, 128), (128, 128), (128, 64), (64, 64))
 PROBLEM = struct.Struct("10q2f")  # As in the kernels.

@@ -120,6 +120,7 @@ aclError aclrtResetDevice(int32_t deviceId);
 aclError aclrtResetDeviceForce(int32_t deviceId);
 aclError aclrtGetRunMode(aclrtRunMode* mode);
 aclError aclrtGetDeviceCount(uint32_t* count);
+aclError aclrtGetHardwareSyncAddr(void** address);
 aclError aclrtGetDeviceInfo(uint32_t deviceId, aclrtDevAttr attribute, int64_t* value);
 const char* aclrtGetSocName(void);
 aclError aclrtSynchronizeDevice(void);

@@ -63,6 +63,8 @@ aclError aclrtResetDevice(int32_t id) { return wait_in("reset_device", (int64_t)
 aclError aclrtResetDeviceForce(int32_t id) { return aclrtResetDevice(id); }
 aclError aclrtGetRunMode(aclrtRunMode* mode) { return store(mode, {0, ACL_HOST}); }
 aclError aclrtGetDeviceCount(uint32_t* count) { return store(count, ask("device_count")); }
+// The registers behind cross-core flags. Ours need no address, so a program only ever passes this one on.
+aclError aclrtGetHardwareSyncAddr(void** address) { return store(address, {0, 1 << 20}); }
 aclError aclrtGetDeviceInfo(uint32_t id, aclrtDevAttr attribute, int64_t* value) {
   return store(value, ask("core_count", (int64_t)id, (int64_t)(attribute == ACL_DEV_ATTR_VECTOR_CORE_NUM)));
 }
