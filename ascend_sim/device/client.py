@@ -43,6 +43,12 @@ def new_gm_file() -> int:
     return file
 
 
+def start_worker(files: Sequence[int]) -> Child:
+    """The sandbox replaces this with a fork, which a process with threads could not afford."""
+    command = [*compiler.WORKER_COMMAND, *map(str, files)]
+    return Child(command, pass_fds=files, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL)
+
+
 class Device:
     """A worker process. It starts in the background: only the first request waits for it."""
 
@@ -54,8 +60,7 @@ class Device:
         self.guest_channel, theirs_for_guest = socket.socketpair()  # For a program that we run.
         with theirs, theirs_for_guest:
             files = [self.gm_file, theirs.fileno(), theirs_for_guest.fileno()]
-            command = [*compiler.WORKER_COMMAND, *map(str, files)]
-            self.worker = Child(command, pass_fds=files, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL)
+            self.worker = start_worker(files)
         self.modules: dict[str, list[dict[str, Any]]] = {}
         self.closed = False
 

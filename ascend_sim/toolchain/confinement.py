@@ -44,7 +44,7 @@ def check_text(file: str, written: str, preprocessed: str) -> None:
 
 def check_symbols(image: Image) -> None:
     """Device code may call the device's runtime and the maths library, and nothing else outside itself."""
-    outside = _symbols(link_device(image), "--undefined-only") - _offered()
+    outside = _symbols(link_device(image), defined=False) - _offered()
     explained = {f"__wrap_{name}" for name in HOST_ONLY}  # Loading fails, with a better message.
     if foreign := sorted(name for name in outside - explained if not _IMPLICIT.fullmatch(name)):
         names = ", ".join(f"`{name}`" for name in foreign[:5])
@@ -67,9 +67,11 @@ def _refuse(found: re.Match[str], file: str, first_line: int, written: str) -> N
 @cache
 def _offered() -> set[str]:
     maths = Path(gxx(["-print-file-name=libm.so.6"]).decode().strip())
-    return _symbols(device_runtime(), "--defined-only") | _symbols(maths, "--defined-only")
+    return _symbols(device_runtime(), defined=True) | _symbols(maths, defined=True)
 
 
-def _symbols(library: Path, which: str) -> set[str]:
-    listing = subprocess.run(["nm", "-D", "-P", which, library], capture_output=True, check=True).stdout
-    return set(re.findall(r"(?m)^[^\s@]+", listing.decode(errors="replace")))
+def _symbols(library: Path, *, defined: bool) -> set[str]:
+    """Not by `nm`, which loads every installed linker plug-in first."""
+    listing = subprocess.run(["readelf", "-W", "--dyn-syms", library], capture_output=True, check=True).stdout
+    rows = re.findall(r"(?m)^ *\d+:.* (UND|ABS|\d+) ([^\s@]+)", listing.decode(errors="replace"))
+    return {name for section, name in rows if (section != "UND") == defined}

@@ -29,7 +29,9 @@ from ascend_sim.toolchain.processes import Child
 
 _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/etc/alternatives", "/etc/ld.so.cache")
 _SOLUTIONS = ("teaching/practice", "course")  # Inside the package.
-_INSIDE = compiler.python_command("from ascend_sim.teaching.sandbox.inside import main; main()")
+_INSIDE = compiler.python_command(  # Imports make no garbage, so looking for some only costs time.
+    "import gc; gc.disable(); from ascend_sim.teaching.sandbox.inside import main; gc.freeze(); gc.enable(); main()"
+)
 _REMEDY = (
     "Nothing is graded without one. Install bubblewrap 0.8 or later (sudo apt install bubblewrap) and allow it user "
     "namespaces, which Ubuntu 24.04 and most containers deny: see 'Getting a sandbox' in docs/teaching.md."
