@@ -2,12 +2,15 @@
 
 import io
 import json
+import os
+import pickle
 import socket
 import subprocess
 import sys
 from dataclasses import replace
 
 import numpy as np
+import psutil
 import pytest
 
 from ascend_sim.teaching.exercises import Exercise, catalogue, grade, wire
@@ -19,6 +22,7 @@ from ascend_sim.toolchain import cache
 
 KERNEL = "__global__ __vector__ void k(__gm__ float* z)"
 TRIAL = Trial("dav-3510", 1, {"z": Unwritten((8,), np.dtype(np.float32))}, None)
+LARGE = replace(TRIAL, arguments={"z": np.zeros(1 << 19, np.float32)})
 
 
 def kernel(body, before=""):
@@ -86,11 +90,46 @@ def test_the_cache_is_not_shared(tmp_path):
         (Sandbox(), kernel("while (true) {}"), "1 s"),
         (Sandbox(memory_bytes=500 << 20), launcher("char* p = (char*)malloc(600 << 20); memset(p, 1, 600 << 20);"
                                                    "sleep(50); puts(p);"), "500 MiB of memory"),
+        (Sandbox(), replace(launcher("sleep(50);"), timeout=1), "after 1 s"),
+        (Sandbox(spare_seconds=-57), launcher("sleep(50);"), "the answer has not finished after 3 s"),
+        (Sandbox(), launcher("for (int i = 0; i < 70 && fork(); ++i) {} sleep(50);"), "more than 64 processes"),
+        (Sandbox(), launcher("while (true) puts(\"again\");"), "printed more than 1 MiB"),
+        (Sandbox(reply_bytes=1 << 20), replace(kernel(""), trials=[LARGE]), "larger than 1 MiB"),
     ],
 )  # fmt: skip
 def test_limits(sandbox, job, says):
     (finding,) = sandbox(job)[0].errors
     assert (finding.kind, says in finding.message) == ("limit", True), finding
+
+
+def test_files_are_limited():
+    code = "open('/tmp/small', 'wb').write(bytes(1 << 19)); print('fits'); open('/tmp/big', 'wb').write(bytes(1 << 21))"
+    done = inside(code, Sandbox(file_bytes=1 << 20))
+    assert (done.stdout, "No space left" in done.stderr) == ("fits\n", True)
+
+
+def test_no_process_outlives_its_answer():
+    duration = f"50.{os.getpid()}"
+    leave = f'if (!fork()) {{ setsid(); execlp("sleep", "sleep", "{duration}", nullptr); }}'
+    (run,) = Sandbox()(launcher(f'{leave} usleep(200000); printf("left");'))
+    assert run.output == "left"
+    left = [each for each in psutil.process_iter(["cmdline"]) if each.info["cmdline"] == ["sleep", duration]]
+    assert not psutil.wait_procs(left, 10)[1]
+
+
+def test_a_device_that_dies_is_replaced():
+    job = replace(kernel("while (z[0]) {}"), timeout=10, trials=[replace(TRIAL, arguments={"z": np.zeros(8, "f4")})])
+    code = f"""import sys; sys.path.insert(0, {str(runner.PACKAGE.parent)!r})
+import os, pickle
+from ascend_sim.teaching.sandbox import inside
+inside.client.start_worker = inside._Fork
+job = pickle.loads({pickle.dumps(job)!r})
+for _ in range(2):
+    print(inside.run_confined(job)[0].ok)
+    worker = inside.client._spare[0].worker
+    worker.send_signal(9)
+    os.waitid(os.P_PID, worker.pid, os.WEXITED | os.WNOWAIT)"""
+    assert inside(code).stdout == "True\nTrue\n"
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ import shutil
 import site
 import subprocess
 import sys
+import threading
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -52,6 +53,8 @@ class Sandbox:
 
     private: Sequence[Path] = ()
     memory_bytes: int = limits.SANDBOX_BYTES
+    file_bytes: int = limits.SANDBOX_FILE_BYTES
+    reply_bytes: int = limits.SANDBOX_REPLY_BYTES
     spare_seconds: float = limits.COMPILE_SECONDS  # Beyond what the trials themselves may take.
 
     def __call__(self, job: Job) -> list[Run]:
@@ -66,7 +69,7 @@ class Sandbox:
                 raise SandboxError.because(overrun or errors.read(4000).decode(errors="replace"))
             if not overrun:
                 with contextlib.suppress(ValueError):
-                    return wire.read(job, reply.read(limits.SANDBOX_REPLY_BYTES))
+                    return wire.read(job, reply.read(self.reply_bytes))
         problem = overrun or "the answer stopped the process that was running it, or garbled its results"
         return [Run(job.trials[0].arch, [Finding("limit" if overrun else "crash", "error", problem)], [])]
 
@@ -94,7 +97,7 @@ class Sandbox:
         }
         words = [bwrap, "--unshare-all", "--unshare-user", "--disable-userns", "--die-with-parent", "--new-session"]
         words += ["--cap-drop", "ALL", "--clearenv", "--proc", "/proc", "--dev", "/dev"]
-        words += ["--size", str(limits.SANDBOX_FILE_BYTES), "--tmpfs", "/tmp", "--chdir", "/tmp"]
+        words += ["--size", str(self.file_bytes), "--tmpfs", "/tmp", "--chdir", "/tmp"]
         words += [word for name, value in variables.items() for word in ("--setenv", name, value)]
         words += [*self._mounts(), *_shared_builds()]
         words += [word for folder in ("/proc", "/dev", "/") for word in ("--remount-ro", folder)]
@@ -121,20 +124,27 @@ class Sandbox:
     def _watch(self, process: subprocess.Popen[bytes], seconds: float, *outputs: IO[bytes]) -> str:
         """Wait for the end. Returns the limit that was passed, if any."""
         deadline = time.monotonic() + seconds
+        waiter = threading.Thread(target=_await_end, args=[process.pid], daemon=True)
+        waiter.start()
         while True:
-            try:
-                process.wait(0.2)
+            waiter.join(0.2)
+            if sum(os.fstat(file.fileno()).st_size for file in outputs) > self.reply_bytes:
+                return f"the answer's results are larger than {self.reply_bytes // limits.MIB} MiB"
+            if not waiter.is_alive():
                 return ""
-            except subprocess.TimeoutExpired:
-                members = psutil.Process(process.pid).children(recursive=True)
-                if time.monotonic() > deadline:
-                    return f"the answer has not finished after {seconds:g} s"
-                if len(members) > limits.SANDBOX_PROCESSES:
-                    return f"the answer has started more than {limits.SANDBOX_PROCESSES} processes"
-                if sum(map(_resident_bytes, members)) > self.memory_bytes:
-                    return f"the answer has used more than {self.memory_bytes // limits.MIB} MiB of memory"
-                if sum(os.fstat(file.fileno()).st_size for file in outputs) > limits.SANDBOX_REPLY_BYTES:
-                    return f"the answer's results are larger than {limits.SANDBOX_REPLY_BYTES // limits.MIB} MiB"
+            members = psutil.Process(process.pid).children(recursive=True)
+            if time.monotonic() > deadline:
+                return f"the answer has not finished after {seconds:g} s"
+            if len(members) > limits.SANDBOX_PROCESSES:
+                return f"the answer has started more than {limits.SANDBOX_PROCESSES} processes"
+            if sum(map(_resident_bytes, members)) > self.memory_bytes:
+                return f"the answer has used more than {self.memory_bytes // limits.MIB} MiB of memory"
+
+
+def _await_end(pid: int) -> None:
+    """It leaves the process to be reaped, so that its id stays ours."""
+    with contextlib.suppress(ChildProcessError):
+        os.waitid(os.P_PID, pid, os.WEXITED | os.WNOWAIT)
 
 
 def _resident_bytes(process: psutil.Process) -> int:
