@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Run a class, from roster to marks, on nbgrader.")
 
 Assignment = Annotated[str, typer.Argument(metavar="ASSIGNMENT")]
+Encoding = Annotated[str | None, typer.Option(help="Of a .csv that is not UTF-8, such as gb18030.")]
 _WHEN = "Such as '2030-03-14 23:59', in local time unless it ends in an offset such as +08:00."
 
 
@@ -41,7 +42,7 @@ def setup(
 @app.command()
 def roster(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="An .xlsx or .csv with a column of ids.")],
-    encoding: Annotated[str | None, typer.Option(help="Of a .csv that is not UTF-8, such as gb18030.")] = None,
+    encoding: Encoding = None,
 ) -> None:
     """Add students, or bring their names up to date. Nobody is removed."""
     from ascend_sim.teaching.classroom.roster import read_roster
@@ -83,9 +84,9 @@ def deadline(
     penalty: Annotated[float | None, typer.Option(min=0, max=100, help="Per cent lost for each day begun.")] = None,
 ) -> None:
     """Set when an assignment is due, and what lateness costs."""
-    from ascend_sim.teaching.classroom import deadlines
+    from ascend_sim.teaching.classroom import deadlines, moments
 
-    deadlines.set_deadline(_course(), assignment, moment := deadlines.moment(due), penalty)
+    deadlines.set_deadline(_course(), assignment, moment := moments.moment(due), penalty)
     print(f"{assignment} is due at {moment} UTC.")
 
 
@@ -96,9 +97,9 @@ def extend(
     until: Annotated[str, typer.Argument(metavar="WHEN", help=_WHEN)],
 ) -> None:
     """Give one student a later deadline, before or after grading."""
-    from ascend_sim.teaching.classroom import deadlines
+    from ascend_sim.teaching.classroom import deadlines, moments
 
-    deadlines.extend(_course(), assignment, student, moment := deadlines.moment(until))
+    deadlines.extend(_course(), assignment, student, moment := moments.moment(until))
     print(f"{student} has until {moment} UTC.")
 
 
@@ -106,12 +107,19 @@ def extend(
 def collect(
     assignment: Assignment,
     folder: Annotated[Path | None, typer.Option("--from", help="Notebooks with students' ids in their paths.")] = None,
+    times: Annotated[Path | None, typer.Option(help="With --from: a sheet of ids and times of handing in.")] = None,
+    file_times: Annotated[bool, typer.Option("--file-times", help="With --from: go by the files' dates.")] = False,
+    on_time: Annotated[bool, typer.Option("--on-time", help="With --from: none of the new work is late.")] = False,
+    encoding: Encoding = None,
 ) -> None:
     """Take each student's latest work from the exchange, or from a folder."""
-    from ascend_sim.teaching.classroom import steps
+    from ascend_sim.teaching.classroom import collection, steps
 
-    course = _course()
-    left = list(steps.collect_files(course, assignment, folder)) if folder else []
+    if bool(times) + file_times + on_time > bool(folder):
+        raise SetupError("give at most one of --times, --file-times and --on-time, and only with --from")
+    course, listed = _course(), collection.read_times(times, encoding) if times else {}
+    clock = (lambda student, _: listed.get(student)) if times else collection.file_time if file_times else None
+    left = list(collection.collect_files(course, assignment, folder, clock, on_time=on_time)) if folder else []
     for line in left if folder else steps.collect(course, assignment).splitlines():
         print(line, file=sys.stderr)
     print(f"{assignment} has {plural(len(course.submissions(assignment)), 'submission')}.")

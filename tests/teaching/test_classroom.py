@@ -19,6 +19,7 @@ from typer.testing import CliRunner
 
 from ascend_sim.cli import app
 from ascend_sim.teaching.classroom import ClassError, cells
+from ascend_sim.teaching.classroom.marking import Marked
 from ascend_sim.teaching.exercises import Quiz, catalogue
 
 pytestmark = pytest.mark.xdist_group("classroom")
@@ -37,6 +38,21 @@ ANSWERS = {
 }
 EXPECTED = {"007": 10, "late": 4, "excused": 5, "slow": pytest.approx(8.75, abs=0.25), "partly": 6.4, "muddled": 10}
 EXPECTED |= dict.fromkeys(["broken", "assembler", "replacer", "cut", "linked", "absent"], 0)
+OWN = """
+import numpy as np
+from ascend_sim.teaching.exercises import Exercise
+exercise = Exercise(
+    title="Ones", statement="Fill `z`.", signature="void launch(float* z, aclrtStream stream)", shapes=[{}],
+    reference=lambda: {"z": np.ones(32, np.float32)}, chips=["dav-3510"], simt=True, timeout=SECONDS,
+    solution="".join(f"#include <{name}.h>\\n" for name in ("acl/acl", "stdio", "stdlib", "string", "unistd")) + '''
+#include "simt_api/asc_simt.h"
+__global__ void one(float* z) { z[threadIdx.x] = 1; }
+void launch(float* z, aclrtStream stream) {
+//>> launch
+one<<<1, 32, 0, stream>>>(z);
+//<<
+}''')
+"""
 
 
 def ours(course, *arguments):
@@ -89,9 +105,11 @@ def graded(tmp_path_factory):
     work["replacer"].cells.insert(2, new_code_cell(f"open({str(course / 'ran')!r}, 'w')\nmark = lambda *_, **__: 10.0"))
 
     # The answer is in a retyped copy of its cell, above the untouched original, and the test cell has been deleted.
+    # Another cell would kill the kernel.
     pasted = deepcopy(cell(work["muddled"], "squared_error-answer"))
     pasted.update(id="pasted", cell_type="markdown", source=f"{EXERCISE.magic_line}\n{RIGHT}".replace("\n", "\r\n"))
     work["muddled"].cells.insert(0, pasted)
+    work["muddled"].cells.insert(0, new_code_cell("import os; os._exit(1)"))
     work["muddled"].cells.remove(cell(work["muddled"], "squared_error-check"))
 
     files = {}
@@ -212,6 +230,95 @@ def test_a_quiz_of_ones_own_collected_from_a_folder(course, tmp_path):
     assert "mean 2.0 of 4" in report
     assert "question 2: A" in report
     assert "1 page" in ours(course, "feedback", "extra")
+
+
+def test_an_endless_loop_or_a_memory_hog_costs_only_that_answer(tmp_path):
+    ours(tmp_path, "setup", ".", "--id", "npu")
+    hog = "while (*(volatile char*)memset(malloc(1 << 26), 1, 1 << 26)) usleep(50000);"
+    endings = {"spins": "while (true) {}", "hogs": hog}
+    endings["grumbles"] = 'fputs("on stderr", stderr);'  # Stock nbgrader gives this nothing.
+    for name in endings:
+        (tmp_path / f"grading/exercises/{name}.py").write_text(OWN.replace("SECONDS", "1" if name == "spins" else "60"))
+    ours(tmp_path, "new", "own", "spins=1", "hogs=2", "grumbles=4")
+    ours(tmp_path, "release", "own")
+    notebook = nbformat.read(tmp_path / "release/own/own.ipynb", as_version=4)
+    for name, ending in endings.items():
+        answer = cell(notebook, f"{name}-answer")
+        answer.source = answer.source.replace("// TODO: launch", f"one<<<1, 32, 0, stream>>>(z); {ending}")
+    (tmp_path / "submitted/a/own").mkdir(parents=True)
+    nbformat.write(notebook, tmp_path / "submitted/a/own/own.ipynb")
+    assert "mean 4.0 of 7" in ours(tmp_path, "grade", "own", "--jobs", 1)
+    graded = (tmp_path / "autograded/a/own/own.ipynb").read_text("utf-8")
+    assert "not finished after 1 s" in graded
+    assert "MiB of memory" in graded
+
+
+@pytest.mark.parametrize(("score", "points"), [(0.0, 0), (0.25, 2.5), (1.5, 10)])
+def test_points_are_what_nbgrader_takes_them_for(course, score, points):
+    (path,) = course.glob("marks/queues/007/squared_error-*.json")
+    Marked(score, "").save(path)
+    path.with_name("recorded").unlink()
+    ours(course, "grade", "queues", "--student", "007")
+    assert scores(course)["007"] == points
+
+
+def test_a_release_gives_nothing_away_and_runs_no_tests_of_its_own(tmp_path):
+    ours(tmp_path, "setup", ".", "--id", "npu")
+    path = tmp_path / "grading/queues/queues.ipynb"
+    notebook = nbformat.read(path, as_version=4)
+    cell(notebook, "squared_error-answer").source = f"{EXERCISE.magic_line}\n// BEGIN SOLUTION\nkey\n// END SOLUTION"
+    nbformat.write(notebook, path)
+    ours(tmp_path, "release", "queues")
+    released = nbformat.read(tmp_path / "release/queues/queues.ipynb", as_version=4)
+    assert cell(released, "squared_error-answer").source == f"{EXERCISE.magic_line}\n// YOUR CODE HERE"
+
+    stray = Path(shutil.copy(ROOT / "grading/exercises/hard_clip.py", path.parent))
+    with pytest.raises(ClassError, match="would be handed out"):
+        ours(tmp_path, "release", "queues")
+    stray.unlink()
+    cell(notebook, "squared_error-check").source = "### BEGIN HIDDEN TESTS\nassert key\n### END HIDDEN TESTS"
+    nbformat.write(notebook, path)
+    with pytest.raises(ClassError, match="must be a `mark` cell"):
+        ours(tmp_path, "release", "queues")
+
+
+def test_work_from_a_folder_is_late_when_its_time_says_so(course, tmp_path):
+    (inbox := tmp_path / "inbox").mkdir()
+    for student in ("007", "absent"):
+        shutil.copy(course / "submitted/007/queues/queues.ipynb", inbox / f"{student}.ipynb")
+    ours(course, "deadline", "queues", "2020-03-01 20:00+08:00")
+    with pytest.raises(ClassError, match="--times FILE"):
+        ours(course, "collect", "queues", "--from", inbox)
+    assert not (course / "submitted/absent").exists()
+
+    def collected(*options):
+        ours(course, "collect", "queues", "--from", inbox, *options)
+        return [(course / f"submitted/{each}/queues/timestamp.txt").read_text()[:16] for each in ("007", "absent")]
+
+    assert collected("--on-time") == ["2030-03-01 11:00", "2020-03-01 12:00"]  # The first is unchanged work.
+    for path in inbox.iterdir():
+        os.utime(path, (1583020800, 1583020800))
+    assert collected("--file-times") == ["2020-03-01 00:00"] * 2
+    times = tmp_path / "times.csv"
+    times.write_text("学号,提交时间\n007,2020/3/3 9:00 UTC+8\n007,2020/2/1 9:00 UTC+8\nslow,-\n", "utf-8-sig")
+    with pytest.raises(AssertionError, match="no time for absent"):
+        collected("--times", times)
+    assert exported(course)["007"]["status"] == "not graded yet"
+    ours(course, "grade", "queues", "--student", "007")
+    assert float(exported(course)["007"]["score"]) == 8
+
+
+def test_rubbish_in_the_exchange_costs_nobody_else(course):
+    inbound = course / "exchange/npu/inbound"
+    (inbound / "slow+queues+some day+x").mkdir()
+    (newer := inbound / "cut+queues+2030-03-01 11:30:00.0 UTC+x").mkdir()
+    (newer / "timestamp.txt").write_text("some day")
+    os.mkfifo(newer / "queues.ipynb")
+    assert "it is not a submission" in ours(course, "collect", "queues")
+    assert exported(course)["cut"]["status"] == "not graded yet"
+    ours(course, "grade", "queues")
+    assert scores(course) == EXPECTED
+    assert exported(course)["cut"]["timestamp"] == "2030-03-01 11:30:00 UTC"
 
 
 def test_a_cluster_that_loses_a_worker_gives_the_same_marks(course):

@@ -241,3 +241,13 @@ def test_feedback_keeps_a_learners_text_as_text(monkeypatch):
 def test_an_unknown_exercise_is_named():
     with pytest.raises(ExerciseError, match="`nothing`"):
         notebook.check("nothing")
+
+
+def test_a_gap_that_is_not_closed_never_shows_the_solution(tmp_path):
+    text = (catalogue.PRACTICE / "02_first_operators/relu_pointers.py").read_text("utf-8")
+    path = tmp_path / "mine.py"
+    path.write_text(text.replace("//<<", "//<<  "), "utf-8-sig", newline="\r\n")
+    assert catalogue.load(path).starter_code == catalogue.find("relu_pointers", Exercise).starter_code
+    path.write_text("// <<".join(text.rsplit("//<<", 1)), "utf-8")
+    with pytest.raises(ExerciseError, match=r"mine\.py, line \d+: .*gap"):
+        catalogue.load(path)

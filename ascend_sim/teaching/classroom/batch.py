@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from concurrent.futures import Executor, ProcessPoolExecutor
 
 from ascend_sim.teaching.classroom import ClassError, cells
+from ascend_sim.teaching.classroom.collection import STAMP
 from ascend_sim.teaching.classroom.folders import Course
 from ascend_sim.teaching.classroom.marking import end_with_parent, mark, write_whole
 from ascend_sim.teaching.classroom.plugins import require_sandbox
@@ -30,7 +31,7 @@ def grade_class(
         read = {name: cells.read_submission(folders[student] / name) for name in released}
         notebooks = [cells.rebuilt(released[name], submitted) for name, submitted in read.items()]
         tasks = [course.task(student, answer) for notebook in notebooks for answer in cells.answers_in(notebook)]
-        stamp = folders[student] / "timestamp.txt"
+        stamp = folders[student] / STAMP
         state = digest(notebooks, [task.key for task in tasks], stamp.is_file() and stamp.read_bytes())
         files = {course.mark_file(assignment, task): task for task in tasks}
         pending = {path: executor.submit(mark, task, sandbox) for path, task in files.items() if not path.exists()}

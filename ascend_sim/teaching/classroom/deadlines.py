@@ -3,7 +3,7 @@ only once there is a submission."""
 
 import json
 import math
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from typing import Any
 
 from filelock import FileLock
@@ -13,17 +13,6 @@ from ascend_sim.teaching.classroom.folders import Course
 from ascend_sim.teaching.classroom.marking import write_whole
 
 FILE = "deadlines.json"
-
-
-def moment(text: str) -> datetime:
-    """In UTC, as nbgrader keeps times. Without an offset it is local time, and a bare date means that day's end."""
-    try:
-        given = datetime.fromisoformat(text.strip())
-    except ValueError:
-        raise ClassError(f"`{text}` is no date: write it as `2030-03-14 23:59` or `2030-03-14 23:59+08:00`") from None
-    if not {" ", "T"} & set(text.strip()):
-        given += timedelta(days=1, seconds=-1)
-    return given.astimezone(UTC).replace(tzinfo=None)
 
 
 def set_deadline(course: Course, assignment: str, due: datetime | None, percent_a_day: float | None) -> None:

@@ -1,5 +1,6 @@
 """Where a class keeps things, given nbgrader's configuration."""
 
+import shutil
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -56,6 +57,10 @@ class Course:
         """Folders by student."""
         folders = (student / assignment for student in sorted(self.folder("submitted").glob("*")))
         return {folder.parent.name: folder for folder in folders if folder.is_dir()}
+
+    def outdate(self, assignment: str, student: str) -> None:
+        """Their work has changed, so it counts as not graded yet. Marks given by hand stay in the gradebook."""
+        shutil.rmtree(self.folder("autograded") / student / assignment, ignore_errors=True)
 
     def require_student(self, student: str) -> None:
         with self.gradebook() as book:

@@ -1,6 +1,9 @@
 """nbgrader plug-ins, which put its own commands and Formgrader on the same route as `ascend-sim class`."""
 
-import shutil
+import contextlib
+import os
+import re
+import stat
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -10,14 +13,18 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_output
 from nbgrader.converters import Autograde, GenerateAssignment, GenerateFeedback
 from nbgrader.converters.base import NbGraderException
+from nbgrader.exchange import ExchangeError
 from nbgrader.exchange.default import ExchangeCollect
 from nbgrader.plugins import ExportPlugin
 from nbgrader.preprocessors import AssignLatePenalties, ClearSolutions, NbGraderPreprocessor
 
+from ascend_sim import limits
 from ascend_sim.teaching.classroom import cells, deadlines, reports
+from ascend_sim.teaching.classroom.collection import STAMP
 from ascend_sim.teaching.classroom.folders import Course
 from ascend_sim.teaching.classroom.marking import Marked, mark
-from ascend_sim.teaching.exercises import Exercise, catalogue
+from ascend_sim.teaching.classroom.sheets import ID
+from ascend_sim.teaching.exercises import Exercise, ExerciseError, catalogue
 from ascend_sim.teaching.exercises.editions import public_edition
 from ascend_sim.teaching.sandbox.runner import Sandbox, SandboxError
 
@@ -50,6 +57,13 @@ def require_sandbox() -> None:
 class Release(ClearSolutions):  # type: ignore[misc]
     """Keeps starters as they are, and adds the public edition of each exercise to the release."""
 
+    def preprocess(self, notebook: NotebookNode, resources: Resources) -> tuple[NotebookNode, Resources]:
+        for path in (Course(self.config).folder("source") / resources["nbgrader"]["assignment"]).rglob("*.py"):
+            if re.search(rb"(?m)^(exercise *= *Exercise|quiz *= *Quiz)\(", path.read_bytes()):
+                raise ExerciseError(f"{path} would be handed out with its answers: move it to `{catalogue.ASSESSED}`")
+        notebook, resources = super().preprocess(notebook, resources)
+        return notebook, resources
+
     def preprocess_cell(self, cell: NotebookNode, resources: Resources, index: int) -> tuple[NotebookNode, Resources]:
         if name := cells.marked_name(cell):
             path = catalogue.locate(name, Course(self.config).exercises)
@@ -58,6 +72,8 @@ class Release(ClearSolutions):  # type: ignore[misc]
         if cells.ANSWER.match(cell.source) and self.begin_solution_delimeter not in cell.source:
             return cell, resources
         cell, resources = super().preprocess_cell(cell, resources, index)
+        if cell.source.lstrip().startswith("%%ascendc"):  # nbgrader has one stub for a notebook, and it is Python.
+            cell.source = re.sub(r"# (YOUR CODE HERE)\s+raise NotImplementedError\(\)", r"// \1", cell.source)
         return cell, resources
 
 
@@ -116,14 +132,48 @@ class Settle(NbGraderPreprocessor):  # type: ignore[misc]
 
 
 class Collect(ExchangeCollect):  # type: ignore[misc]
+    """Students write in the exchange. Nothing that one leaves there may cost another, or pass for another's."""
+
+    def init_src(self) -> None:
+        self.check_owner = False  # It only warns.
+        super().init_src()
+        self.src_records: list[dict[str, Any]] = [each for each in self.src_records if each["username"]]
+
+    def _path_to_record(self, path: str) -> dict[str, Any]:
+        try:
+            if not ID.fullmatch((record := super()._path_to_record(path))["username"]):
+                raise ValueError
+            if Path(path).lstat().st_uid == os.getuid() or Path(path).owner() == record["username"]:
+                return dict(record)
+            self.log.warning("left %s: it belongs to %s", path, Path(path).owner())
+        except (ExchangeError, KeyError, OSError, OverflowError, ValueError):
+            self.log.warning("left %s: it is not a submission", path)
+        return {"username": "", "timestamp": 0}
+
     def do_copy(self, src: str, dest: str, log: Any = None) -> None:
         """Ordinary files only: a link would be followed with the instructor's rights, perhaps to another's work."""
+        course, assignment = Course(self.config), self.coursedir.assignment_id
+        course.outdate(assignment, Path(dest).parent.name)
         Path(dest).mkdir(parents=True)
-        for path in [] if Path(src).is_symlink() else Path(src).iterdir():
-            if path.is_file() and not path.is_symlink():
-                shutil.copy(path, dest)
-            elif path.suffix == ".ipynb":
-                Path(dest, path.name).touch()  # It gets no marks, and a page that says why.
+        owner = Path(src).lstat().st_uid
+        for path in [] if Path(src).is_symlink() else Path(src).glob("*"):
+            if content := _read_owned(path, owner):
+                Path(dest, path.name).write_bytes(content)
+        # Whatever cannot be read gets no marks, and a page that says why.
+        for name in course.notebooks(assignment):
+            Path(dest, name).touch()
+        Path(dest, STAMP).write_text(Path(src).name.rsplit("+", 3)[2])
+
+
+def _read_owned(path: Path, owner: int) -> bytes:
+    with contextlib.suppress(OSError), open(path, "rb", opener=_open_plainly) as file:
+        if stat.S_ISREG((status := os.fstat(file.fileno())).st_mode) and status.st_uid == owner:
+            return file.read(limits.NOTEBOOK_BYTES + 1)
+    return b""
+
+
+def _open_plainly(path: str, flags: int) -> int:
+    return os.open(path, flags | os.O_NOFOLLOW | os.O_NONBLOCK)
 
 
 class Export(ExportPlugin):  # type: ignore[misc]

@@ -75,12 +75,14 @@ def summary(course: Course, assignment: str) -> str:
         submissions = book.assignment_submissions(assignment)
         scores, late = [each.score for each in submissions], sum(each.total_seconds_late > 0 for each in submissions)
         waiting, out_of = sum(map(_awaits_marking, submissions)), book.find_assignment(assignment).max_score
+        undated = sorted(each.student.id for each in submissions if each.duedate and not each.timestamp)
         absent = sorted({student.id for student in book.students} - set(course.submissions(assignment)))
     if not scores:
         raise ClassError(f"nothing has been graded: run `ascend-sim class grade {assignment}`")
     counted = f"{plural(len(scores), 'submission')}, {late} late, {waiting} to mark by hand"
     lines = [f"{assignment}: {counted}; mean {mean(scores):.1f} of {out_of:g} before penalties"]
     lines += [f"Nothing from: {', '.join(absent)}"] * bool(absent)
+    lines += [f"Counted as on time, for want of `collect --times`: {', '.join(undated)}"] * bool(undated)
     found: dict[str, list[list[str]]] = defaultdict(list)
     for folder in course.folder("autograded").glob("*"):
         for path in sorted((folder / assignment).glob("*.ipynb")):

@@ -1,93 +1,22 @@
-"""Reads a class list as a spreadsheet program saves it."""
+"""Reads a class list."""
 
-import codecs
-import csv
-import io
-import re
-import zipfile
-from collections.abc import Iterator
 from pathlib import Path
 
-import openpyxl
+from ascend_sim.teaching.classroom import ClassError, sheets
 
-from ascend_sim.teaching.classroom import ClassError
-
-# Without spaces, signs and capitals. Where a sheet has several for one field, the earlier wins.
 HEADINGS = {
-    "id": ("studentid", "studentnumber", "studentno", "学号", "学生学号", "學號", "username", "用户名", "id"),
     "last_name": ("lastname", "surname", "familyname", "姓", "name", "fullname", "studentname", "姓名", "学生姓名"),
     "first_name": ("firstname", "givenname", "forename", "名"),
     "email": ("email", "emailaddress", "邮箱", "电子邮箱", "电子邮件"),
 }
-ID = re.compile(r"\w[\w.@-]*")  # It names a folder, and nbgrader globs with it.
 
 
 def read_roster(path: Path, encoding: str | None = None) -> dict[str, dict[str, str]]:
     """Each student's fields, by id. Nothing is returned unless every row is sound."""
-    for table in _sheets(path) if path.suffix.lower() == ".xlsx" else _tables(path, encoding):
-        for number, row in enumerate(table, 1):
-            if "id" in (columns := _columns(row)):
-                return _students(path, table[number:], columns, number + 1)
-    raise ClassError(f"{path} has no column of ids: head one `id`, `student id` or `学号`")
-
-
-def _columns(row: list[str]) -> dict[str, int]:
-    names = [re.sub(r"[\W_]", "", text).lower() for text in row]
-    return {
-        field: names.index(found[0])
-        for field, known in HEADINGS.items()
-        if (found := [name for name in known if name in names])
-    }
-
-
-def _students(path: Path, rows: list[list[str]], columns: dict[str, int], first: int) -> dict[str, dict[str, str]]:
     students: dict[str, dict[str, str]] = {}
-    for number, row in enumerate(rows, first):
-        if not "".join(row).strip():
-            continue
-        fields = {field: " ".join("".join(row[at : at + 1]).split()) for field, at in columns.items()}
-        name = fields.pop("id")
-        if re.fullmatch(r"\d(\.\d+)?[Ee]\+\d+", name):
-            raise ClassError(f"{path}, row {number}: the spreadsheet has rounded an id to {name}; format ids as text")
-        if not ID.fullmatch(name):
-            raise ClassError(f"{path}, row {number}: `{name}` is no id, which has letters, digits and . _ @ - only")
-        if students.setdefault(name, fields) != fields:
-            raise ClassError(f"{path}, row {number}: an earlier row gives the id {name} to somebody else")
+    for number, student, fields in sheets.records(path, encoding, HEADINGS):
+        if students.setdefault(student, fields) != fields:
+            raise ClassError(f"{path}, row {number}: an earlier row gives the id {student} to somebody else")
     if not students:
         raise ClassError(f"{path} has headings, but no students")
     return students
-
-
-def _tables(path: Path, encoding: str | None) -> Iterator[list[list[str]]]:
-    """With each separator in turn: only the right one gives a column of ids."""
-    content = path.read_bytes()
-    if path.suffix.lower() in (".xls", ".ods", ".numbers"):
-        raise ClassError(f"save {path} as .xlsx or .csv")
-    encoding = encoding or ("utf-16" if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8")
-    try:
-        text = content.decode(encoding).removeprefix("\ufeff")
-        for separator in ",;\t":
-            yield list(csv.reader(io.StringIO(text, newline=None), delimiter=separator))
-    except UnicodeError:
-        advice = "name its encoding, such as `--encoding gb18030` from a Chinese Excel or `--encoding cp1252`"
-        raise ClassError(f"{path} is not {encoding} text: {advice}") from None
-    except (LookupError, csv.Error) as error:
-        raise ClassError(f"cannot read {path}: {error}") from None
-
-
-def _sheets(path: Path) -> Iterator[list[list[str]]]:
-    try:
-        workbook = openpyxl.load_workbook(path, data_only=True)
-    except (zipfile.BadZipFile, KeyError) as error:
-        raise ClassError(f"{path} is not an Excel workbook: {error}") from None
-    for sheet in workbook.worksheets:
-        yield [[_as_shown(cell.value, cell.number_format) for cell in row] for row in sheet.iter_rows()]
-
-
-def _as_shown(value: object, number_format: str) -> str:
-    """An id kept as a number gets its leading zeros from the cell's format."""
-    if isinstance(value, int | float) and value >= 1e15:  # Excel keeps 15 digits.
-        return f"{value:E}"
-    if isinstance(value, int | float) and value == int(value):
-        return str(int(value)).zfill(len(number_format) if set(number_format) == {"0"} else 0)
-    return "" if value is None else str(value)

@@ -4,7 +4,7 @@ import logging
 import re
 import shutil
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from copy import deepcopy
 from pathlib import Path
 from typing import Any
@@ -20,11 +20,10 @@ from traitlets.config.loader import PyFileConfigLoader
 
 from ascend_sim.teaching.classroom import ClassError
 from ascend_sim.teaching.classroom.folders import Course
-from ascend_sim.teaching.classroom.roster import ID
+from ascend_sim.teaching.classroom.sheets import ID
 from ascend_sim.teaching.course import course_files
 from ascend_sim.teaching.exercises import catalogue
 from ascend_sim.teaching.lessons.tasks import ASSIGNMENT_IMPORTS, expand_exercise
-from ascend_sim.toolchain.cache import digest
 
 CONFIG = "nbgrader_config.py"
 _TEMPLATE = """from pathlib import Path
@@ -52,7 +51,7 @@ def set_up(root: Path, assignments: Path, name: str, exchange: Path | None) -> l
             shutil.copyfile(assignments / file, target)
     if not (root / CONFIG).exists():
         place = exchange.resolve() if exchange else Path("exchange")
-        (root / place).mkdir(parents=True, exist_ok=True)
+        (root / place / name).mkdir(parents=True, exist_ok=True)  # Now, before a student can.
         (root / CONFIG).write_text(_TEMPLATE.format(name=name, exchange=str(place)), "utf-8")
     return sorted({path.parent.name for path in root.glob("grading/*/*.ipynb")})
 
@@ -133,39 +132,6 @@ def release(course: Course, assignment: str) -> Path:
 def collect(course: Course, assignment: str) -> str:
     course.notebooks(assignment)
     return _exchange(course, "Collect", assignment, update=True)
-
-
-def collect_files(course: Course, assignment: str, folder: Path) -> Iterator[str]:
-    """Takes each notebook whose path holds one student's id. Yields a line for each that it leaves."""
-    names = list(course.notebooks(assignment))
-    if not folder.is_dir():
-        raise ClassError(f"{folder} is not a folder; unpack an archive first")
-    with course.gradebook() as book:
-        ids = {
-            each.id: re.compile(rf"(?<![a-z0-9]){re.escape(each.id)}(?![a-z0-9])", re.IGNORECASE)
-            for each in book.students
-        }
-    found: dict[Path, list[Path]] = {}
-    for path in sorted(folder.rglob("*.[iI][pP][yY][nN][bB]")):
-        within = path.relative_to(folder)
-        if any(part.startswith((".", "__MACOSX")) for part in within.parts):
-            continue
-        owners = [student for student, pattern in ids.items() if pattern.search(str(within))]
-        notebooks = [name for name in names if len(names) == 1 or Path(name).stem in path.stem]
-        if path.is_symlink():
-            yield f"left {within}: it is a link"
-        elif len(owners) != 1 or len(notebooks) != 1:
-            yield f"left {within}: its name must hold one id from the roster" + ", and a notebook's" * (len(names) > 1)
-        else:
-            found.setdefault(course.folder("submitted") / owners[0] / assignment / notebooks[0], []).append(path)
-    for target, paths in found.items():
-        if len(paths) > 1:
-            yield f"left {' and '.join(path.name for path in paths)}: keep only one for each student"
-            continue
-        target.parent.mkdir(parents=True, exist_ok=True)
-        if target.exists() and (earlier := target.read_bytes()) != paths[0].read_bytes():
-            target.rename(target.with_suffix(f".earlier-{digest(earlier)[:8]}"))
-        shutil.copyfile(paths[0], target)
 
 
 def give_feedback(course: Course, assignment: str) -> int:

@@ -4,6 +4,7 @@ import runpy
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
+from traceback import extract_tb
 from typing import TypeVar
 
 from ascend_sim.teaching.exercises.declaration import Exercise, ExerciseError
@@ -25,7 +26,12 @@ def files(folders: Iterable[Path] = (PRACTICE,)) -> dict[str, Path]:
 
 
 def load(path: Path) -> Exercise | Quiz:
-    names = runpy.run_path(str(path))
+    try:
+        names = runpy.run_path(str(path))
+    except Exception as error:
+        lines = [f", line {frame.lineno}" for frame in extract_tb(error.__traceback__) if frame.filename == str(path)]
+        cause = str(error) if isinstance(error, ExerciseError) else f"{type(error).__name__}: {error}"
+        raise ExerciseError(f"{path}{''.join(lines[-1:])}: {cause}") from error
     declared = names.get("exercise", names.get("quiz"))
     if not isinstance(declared, Exercise | Quiz):
         raise ExerciseError(f"{path} sets neither `exercise = Exercise(...)` nor `quiz = Quiz(...)`")

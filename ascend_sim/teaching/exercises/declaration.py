@@ -14,8 +14,8 @@ from ascend_sim.instructions import Array
 Shape = Mapping[str, Any]
 BLANK = "// Write your answer here."
 
-_GAP = re.compile(r"^([ \t]*)(//|# )>> (.*)\n(?:.*\n)*?[ \t]*\2<<$", re.MULTILINE)
-_GAP_MARKER = re.compile(r"^[ \t]*(?://|# )(?:>> .*|<<)\n?", re.MULTILINE)
+_GAP = re.compile(r"^([ \t]*)(//|# )>> (.*)\n(?:.*\n)*?[ \t]*\2<<[^\S\n]*$", re.MULTILINE)
+_GAP_MARKER = re.compile(r"^[ \t]*(?://|# )(?:>> .*|<<[^\S\n]*)\n?", re.MULTILINE)
 _LEXEME = re.compile(r"""//[^\n]*|/\*.*?\*/|("(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)'|\w+|\S)""", re.DOTALL)
 _PYTHON_LEXEME = re.compile(r"""#[^\n]*|("(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|\w+|\S)""")
 
@@ -84,6 +84,8 @@ class Exercise:
             raise ExerciseError(f"`{self.title}` needs a shape, and chips out of {', '.join(CHIPS)}")
         if not self.starter and not _GAP.search(self.solution):
             raise ExerciseError(f"`{self.title}` needs a starter, or a `//>>` gap in its solution")
+        if stray := re.search(r"(?m)^[^\S\n]*(?://|#) ?(?:>>|<<).*", self.starter_code):  # It would show the solution.
+            raise ExerciseError(f"in `{self.title}`, `{stray[0].strip()}` is not part of a well-formed gap")
 
     @property
     def is_python(self) -> bool:
