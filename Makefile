@@ -11,7 +11,7 @@ COURSE ?= my-course
 LAB_ARGS ?=
 LESSONS ?=
 
-.PHONY: lab test lint test-lessons test-code lessons bench calibrate mutation venv venv-dev
+.PHONY: lab test lint test-lessons test-code lessons bench calibrate mutation fuzz venv venv-dev
 .NOTPARALLEL:
 
 lab: venv
@@ -51,6 +51,10 @@ calibrate: venv-dev
 
 mutation: venv-dev
 	$(BIN)/python tests/findings/mutation.py
+
+fuzz: venv-dev
+	$(BIN)/python tests/fuzzing/fuzz_sources.py
+	$(BIN)/python tests/fuzzing/fuzz_arguments.py
 
 venv:
 	@sh scripts/setup-venv.sh
