@@ -57,7 +57,8 @@ class AccessLog:
         (first, address, *_), (second, other_address, *_), _ = race
         if first.writes != second.writes:
             write, (_, _, reader, clock, _) = race[:2] if first.writes else race[1::-1]
-            return not race.stale and any(reader.sees(clock, each[2], each[4]) for each in self._repeats_of(write))
+            repeats = [] if race.stale or write[2] is reader else self._repeats_of(write)
+            return any(reader.sees(clock, each[2], each[4]) for each in repeats)
         copies = all(each.writes and not each.atomic and each.footprint.strides for each in (first, second))
         same_place = address == other_address and first.footprint.pattern == second.footprint.pattern
         return copies and same_place and bool(self.rewrites.get(address))

@@ -148,7 +148,7 @@ def workspace(call: Call, address: int | None) -> Steps:
 
     def action(core: Core) -> None:
         if address is not None:
-            core.scratch["workspace"] = address
+            core.scratch["workspace"] = (address ^ 1 << 63) - (1 << 63)  # A reply is signed.
         core.reply(core.scratch.get("workspace", 0))
 
     return action

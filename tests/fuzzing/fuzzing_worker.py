@@ -80,6 +80,8 @@ class Record:
         for now in dict.fromkeys(self.words[at] for at in self.typed):
             places = [at for at in self.typed if records._text(self.words[at]) == records._text(now)]
             for name, text in TYPE_NAMES.items():
+                if self.name == "registers.step" and TYPES[name].bits != TYPES[records._text(now)].bits:
+                    continue  # Its number of lanes would have to change too.
                 self.edits.append((f"{records._text(now)} -> {name}", dict.fromkeys(places, ctypes.addressof(text))))
 
     def _take(self, count):
