@@ -115,6 +115,12 @@ def build_instances(source: Source, options: BuildOptions, names: Sequence[str])
     return result, {name: symbols[str(number)] for number, name in enumerate(names)}
 
 
+def words_of(source: Source, options: BuildOptions) -> list[str]:
+    """The learner's device code, with its macros expanded."""
+    with _explained(source):
+        return _preprocess(source, options, device=True).original
+
+
 def is_key_of(key: str, symbol: str) -> bool:
     """A kernel's key is the mangled name of a struct inside the kernel."""
     return bool(re.match(rf"Z\d*{re.escape(symbol.removeprefix('_Z'))}E\d+ascend_sim_kernel", key))

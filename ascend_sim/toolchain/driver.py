@@ -67,9 +67,7 @@ class Command:
     dependencies: dict[str, str] = field(default_factory=dict)  # -MD and its kin
 
     def build_options(self) -> BuildOptions:
-        arch = self.arch or next(
-            (arch for soc, arch in ARCH_OF_FAMILY.items() if self.soc.lower().startswith(soc.lower())), ""
-        )
+        arch = self.arch or arch_of(self.soc)
         if arch not in CHIPS:
             problem = (
                 f"ascend-sim has no chip `{self.arch or self.soc}`" if self.arch or self.soc else "no chip is named"
@@ -77,6 +75,11 @@ class Command:
             raise UsageError(f"{problem}: pass " + " or ".join(f"--npu-arch={arch}" for arch in CHIPS))
         defines, search = tuple(self.defines), tuple(self.search)
         return BuildOptions(arch, self.simt, self.auto_sync, self.separate, self.standard, defines, search)
+
+
+def arch_of(product: str) -> str:
+    """Empty for a chip that we lack."""
+    return next((arch for soc, arch in ARCH_OF_FAMILY.items() if product.lower().startswith(soc.lower())), "")
 
 
 def parse(arguments: Sequence[str]) -> Command:

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from ascend_sim.toolchain import compiler
-from ascend_sim.toolchain.cache import built, digest
+from ascend_sim.toolchain.cache import built, digest, lasting_folder
 from ascend_sim.toolchain.headers import header_folder
 from ascend_sim.toolchain.torch_headers import STAND_IN
 
@@ -15,16 +15,17 @@ CMAKE_PACKAGE = compiler.HERE / "cmake"
 STAND_INS = STAND_IN.parent  # The vendor's Python packages: on the path only by `env`, `run` or the extension.
 RUNTIME_LIBRARIES = (
     *("ascendcl", "acl_rt", "acl_rtc", "c_sec", "msprofiler", "graph", "ge_runner", "nnopbase"),
-    "ops_blas",
+    *("ops_blas", "acl_op_executor", "acl_mdl"),
 )
 # Projects name these, but what we have of them is in the headers or the runtime.
 EMPTY_LIBRARIES = (
     *("tiling_api", "register", "platform", "graph_base", "unified_dlog", "ascendalog", "mmpa", "runtime", "nnopbase"),
-    *("ascendc_runtime", "error_manager", "profapi", "runtime_camodel", "npu_drv", "gert"),
+    *("ascendc_runtime", "error_manager", "profapi", "runtime_camodel", "npu_drv", "gert", "rt2_registry"),
 )
 COMMANDS = {
     "bisheng": "from ascend_sim.toolchain.driver import main; sys.exit(main(sys.argv[1:]))",
-    "ascend-sim-package": "from ascend_sim.toolchain.packages import main; sys.exit(main())",
+    "ascend-sim-package": "from ascend_sim.toolchain.packages.project import main; sys.exit(main())",
+    "atc": "from ascend_sim.toolchain.packages.atc import main; sys.exit(main())",
 }
 HOME_VARIABLES = ("ASCEND_HOME_PATH", "ASCEND_TOOLKIT_HOME")
 SEARCH_PATHS = {"PATH": "bin", "CMAKE_PREFIX_PATH": "", "LIBRARY_PATH": "lib64"}
@@ -69,11 +70,16 @@ def environment(base: Mapping[str, str] = os.environ) -> dict[str, str]:
     paths["PYTHONPATH"] = ":".join(
         dict.fromkeys(filter(None, [str(STAND_INS), *base.get("PYTHONPATH", "").split(":")]))
     )
-    return paths | dict.fromkeys(HOME_VARIABLES, str(root))
+    return paths | _places(root)
+
+
+def _places(root: Path) -> dict[str, str]:
+    # Installed operator packages outlast any one toolkit folder.
+    return dict.fromkeys(HOME_VARIABLES, str(root)) | {"ASCEND_OPP_PATH": str(lasting_folder() / "opp")}
 
 
 def _shell_lines(root: Path) -> str:
-    lines = [f"export {name}={shlex.quote(str(root))}\n" for name in HOME_VARIABLES]
+    lines = [f"export {name}={shlex.quote(path)}\n" for name, path in _places(root).items()]
     for name, part in SEARCH_PATHS.items():
         lines.append(f'export {name}={shlex.quote(str(root / part))}"${{{name}:+:${name}}}"\n')
     lines.append(f'export PYTHONPATH={shlex.quote(str(STAND_INS))}"${{PYTHONPATH:+:$PYTHONPATH}}"\n')

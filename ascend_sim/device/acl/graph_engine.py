@@ -44,6 +44,15 @@ class GraphEngineCalls(Calls):
         name, problem = (bytes.fromhex(each).decode() for each in words)
         raise AclError(INVALID_PARAMETER, f"operator `{name}`: {problem}" if name else problem)
 
+    def on_values_in_inference(self) -> None:
+        message = "ascend-sim's GE cannot give an input's values to `InferShape` yet"
+        raise AclError(INVALID_PARAMETER, message, "call this operator through aclnn", "not-implemented")
+
+    def on_destroy_used_executor(self) -> None:
+        why = "the vendor's guide does this, but its reference says that the second step has freed the executor"
+        message = "`aclDestroyAclOpExecutor` is given an executor that has been used, and was never made repeatable"
+        self._report("host-misuse", message, "leave the call out", "warning", why=why)
+
     def _run_graph(self, text: str) -> str:
         request, send, memory = json.loads(text), getcurrent().parent.switch, _Memory(self)
         if "error" in request:

@@ -92,6 +92,11 @@ class Exercise:
         return self.signature.lstrip().startswith("def ")
 
     @property
+    def is_package(self) -> bool:
+        """The answer is an operator's host file: `given` is its kernel, and `driver` the launcher that calls it."""
+        return self.has_launcher and bool(self.given)
+
+    @property
     def has_launcher(self) -> bool:
         return "__global__" not in self.signature and not self.is_python
 
@@ -147,7 +152,7 @@ class Exercise:
         """The statement as a notebook shows it, with the terms of the grading."""
         shapes = "; ".join(map(describe_shape, self.shapes))
         terms = {
-            "You write": f"`{' '.join(self.signature.split())}`",
+            "You write": "the host file" if self.is_package else f"`{' '.join(self.signature.split())}`",
             "Chips": " and ".join(self.chips),
             "Checked on": f"{shapes}; then on other shapes that the statement allows",
             "Tolerance": (self.rtol or self.atol) and f"`np.isclose` with `rtol={self.rtol}`, `atol={self.atol}`",

@@ -19,7 +19,7 @@ from ascend_sim.teaching.exercises.declaration import (
     describe_shape,
     tidy,
 )
-from ascend_sim.teaching.exercises.jobs import Job, Python, Runner, Trial, Unwritten
+from ascend_sim.teaching.exercises.jobs import Job, Packaging, Python, Runner, Trial, Unwritten
 from ascend_sim.teaching.exercises.results import Case, Grade, Part
 from ascend_sim.teaching.exercises.running import run_answer
 
@@ -104,7 +104,9 @@ def _job(source: str, exercise: Exercise, problems: Sequence[_Problem]) -> Job:
         given, driver = tidy(exercise.given), tidy(exercise.driver)
         python = Python(given, driver, exercise.tensors, exercise.parameters, list(problems[0].outputs))
     call = exercise.function, exercise.signature, exercise.has_launcher
-    return Job(file, source, *call, exercise.simt, exercise.timeout, [problem.trial for problem in problems], python)
+    packaging = Packaging(tidy(exercise.given), tidy(exercise.driver)) if exercise.is_package else None
+    trials = [problem.trial for problem in problems]
+    return Job(file, source, *call, exercise.simt, exercise.timeout, trials, python, packaging)
 
 
 def _judge(exercise: Exercise, problem: _Problem, run: Run) -> Case:

@@ -39,6 +39,14 @@ class Python:
 
 
 @dataclass(frozen=True)
+class Packaging:
+    """The rest of an operator package, for an answer that is its host file."""
+
+    kernel: str
+    launcher: str  # It has the exercise's signature, and makes the `aclnn` calls.
+
+
+@dataclass(frozen=True)
 class Job:
     file: str
     source: str
@@ -49,6 +57,7 @@ class Job:
     timeout: float
     trials: Sequence[Trial]
     python: Python | None = None
+    packaging: Packaging | None = None
 
     def unfit(self, problem: str) -> Finding:
         message = f"the answer cannot be called as `{' '.join(self.signature.split())}`"

@@ -18,6 +18,7 @@ from ascend_sim.runs import Run
 from ascend_sim.teaching.exercises.jobs import Job, Trial, Unwritten, fresh
 from ascend_sim.teaching.exercises.python_answers import run_python
 from ascend_sim.toolchain.build import BuildOptions, Source
+from ascend_sim.toolchain.packages.assembly import program_with
 
 
 def run_confined(job: Job) -> list[Run]:
@@ -35,6 +36,10 @@ def run_answer(job: Job, *, confined: bool = False) -> list[Run]:
     def prepared(arch: str) -> Callable[[Trial], Run]:
         options = BuildOptions(arch, job.simt, confined=confined)
         try:
+            if job.packaging:
+                kernel = Source("kernel.cpp", job.packaging.kernel)
+                caller = Source("caller.cpp", job.packaging.launcher, _main(job))
+                return partial(_call_launcher, job, str(program_with(source, kernel, caller, options)))
             if job.has_launcher:
                 program = executable(replace(source, appendix=_main(job)), options)
                 return partial(_call_launcher, job, program)

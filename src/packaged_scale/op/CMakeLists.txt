@@ -3,7 +3,8 @@ project(scale_package)
 find_package(ASC REQUIRED)
 
 # region: package
-npu_op_package(course TYPE SHARED CONFIG INSTALL_PATH ${CMAKE_INSTALL_PREFIX})
+set(FORM SHARED CACHE STRING "SHARED, STATIC or RUN")
+npu_op_package(course TYPE ${FORM} CONFIG INSTALL_PATH ${CMAKE_INSTALL_PREFIX})
 set(host ${CMAKE_CURRENT_SOURCE_DIR}/scale_host.cpp)
 npu_op_code_gen(SRC ${host} PACKAGE course OUT_DIR ${ASCEND_AUTOGEN_PATH})
 file(GLOB generated_calls ${ASCEND_AUTOGEN_PATH}/aclnn_*.cpp)

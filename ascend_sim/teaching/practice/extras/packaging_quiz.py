@@ -15,9 +15,15 @@ quiz = Quiz(
             right("Not as we wrote it.", "It runs on the host, when `x` may not yet have been computed."),
         ),
         Question(
-            "You call an operator twice, on tensors of the same shapes. What must you repeat?",
+            "You call an operator twice, with an ordinary executor and the same shapes. What must you repeat?",
             wrong("Only the second step.", "The launch has used its executor up."),
-            right("Both steps.", "An executor holds one call, with its addresses."),
+            right("Both steps.", "The second step frees its executor, unless you have made that repeatable."),
+        ),
+        Question(
+            "Long tensors need tiles of 4096 elements, and short ones of 256. The loop is the same. What do you use?",
+            wrong("Two tiling keys.", "Each key is another build. That pays only where the code differs."),
+            right("A field of the tiling data.", "One kernel then serves every size."),
+            wrong("Two positions in the `DataType` lists.", "Those are chosen by types, never by shapes."),
         ),
     ]
 )

@@ -173,3 +173,5 @@ aclFloat16 aclFloatToFloat16(float value);
 #ifdef __cplusplus
 }
 #endif
+
+#include "acl_op.h"

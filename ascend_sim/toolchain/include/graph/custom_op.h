@@ -33,6 +33,8 @@ struct Tensor : StorageShape {
   ge::DataType GetDataType() const { return ascend_sim_type; }
   const void* GetAddr() const { return ascend_sim_address; }
   void* GetAddr() { return ascend_sim_address; }
+  template <class T>
+  const T* GetData() const { return static_cast<const T*>(ascend_sim_address); }
 
   ge::DataType ascend_sim_type = ge::DT_UNDEFINED;
   void* ascend_sim_address = nullptr;
@@ -46,6 +48,7 @@ struct NodeContext {
 struct InferShapeContext : NodeContext {
   const Shape* GetInputShape(size_t index) const;
   Shape* GetOutputShape(size_t index);
+  const Tensor* GetInputTensor(size_t index) const;  // Only GE would call it, and ours has no values to give.
 };
 
 struct InferDataTypeContext : NodeContext {

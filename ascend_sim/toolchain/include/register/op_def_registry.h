@@ -1,4 +1,4 @@
-// A packaged operator's definition. `toolchain/packages.py` reads it, and `native/host/packages.cpp` runs it.
+// A packaged operator's definition. `toolchain/packages/operators.py` reads it, and `native/host/packages.cpp` runs it.
 #pragma once
 
 #include <deque>
@@ -12,10 +12,11 @@ class PlatFormInfos;
 namespace ascend_sim {
 // An attribute's value, in whichever of the types it is asked for.
 struct Attribute {
-  double number = 0;
-  float as_float = number;
-  int64_t as_integer = number;
-  bool as_bool = number;
+  template <class T>
+  Attribute(T value) : as_float(value), as_integer(value), as_bool(value) {}
+  float as_float;
+  int64_t as_integer;
+  bool as_bool;
 };
 }  // namespace ascend_sim
 
@@ -39,6 +40,8 @@ struct TilingContext : NodeContext {
   const Tensor* GetInputShape(size_t index) const { return index < ascend_sim_inputs.size() ? &ascend_sim_inputs[index] : nullptr; }
   const Tensor* GetOutputShape(size_t index) const { return index < ascend_sim_outputs.size() ? &ascend_sim_outputs[index] : nullptr; }
   const Tensor* GetInputDesc(size_t index) const { return GetInputShape(index); }
+  const Tensor* GetOutputDesc(size_t index) const { return GetOutputShape(index); }
+  const Tensor* GetInputTensor(size_t index) const { return GetInputShape(index); }  // With data only by `ValueDepend`.
   const RuntimeAttrs* GetAttrs() const { return &ascend_sim_attributes; }
   fe::PlatFormInfos* GetPlatformInfo() const { return nullptr; }
   ge::graphStatus SetBlockDim(uint32_t blocks) { return ascend_sim_blocks = blocks, ge::GRAPH_SUCCESS; }
@@ -59,16 +62,18 @@ struct TilingContext : NodeContext {
 
 namespace ops {
 
-enum Option { OPTIONAL, REQUIRED };
+enum Option { OPTIONAL, REQUIRED, DYNAMIC };
+enum class DependScope { ALL, TILING };
 
 struct OpParamDef {
-  OpParamDef& ParamType(Option option) { return required = option, *this; }
+  OpParamDef& ParamType(Option option) { return required = option == REQUIRED, *this; }
+  OpParamDef& ValueDepend(Option, DependScope = DependScope::ALL) { return value_depend = true, *this; }
   OpParamDef& DataType(std::vector<ge::DataType> list) { return types = list, *this; }
   OpParamDef& Format(std::vector<ge::Format> list) { return formats = list.size(), *this; }
   OpParamDef& UnknownShapeFormat(std::vector<ge::Format>) { return *this; }  // ND is the only format.
 
   std::string name;
-  bool required = true;
+  bool required = true, value_depend = false;
   std::vector<ge::DataType> types = {};
   size_t formats = 0;
 };
@@ -80,7 +85,7 @@ struct OpAttrDef {
   OpAttrDef& Bool(bool given = false) { return type = "bool", value = given, *this; }
 
   std::string name, type = "";
-  double value = 0;
+  ascend_sim::Attribute value = 0;
 };
 
 struct OpAICoreDef {

@@ -1,7 +1,6 @@
 // Sends a `ge::Graph` to `graph_engine/`, and calls the learner's operators when that asks.
 #include <dlfcn.h>
 #include <ge/ge_api.h>
-#include <glob.h>
 #include <graph/custom_op.h>
 
 #include <algorithm>
@@ -10,6 +9,7 @@
 #include <sstream>
 
 #include "connection.h"
+#include "packages.h"
 
 using std::string, std::to_string, std::vector;
 
@@ -116,6 +116,7 @@ string obey(const string& command) {
   std::istringstream words(command);
   string verb, type;
   words >> verb >> type;
+  if (!operators.count(type)) host::load_installed_package_with(type);
   if (!prototypes.count(type) || !operators.count(type)) return "{}";
   if (verb == "prototype") {
     Node& node = *prototypes[type]().ascend_sim_node;
@@ -215,13 +216,11 @@ graphStatus Operator::UpdateOutputDesc(const char*, const TensorDesc& descriptio
 Status GEInitialize(const std::map<AscendString, AscendString>&) {
   std::istringstream folders(getenv("ASCEND_CUSTOM_OPP_PATH") ?: "");
   for (string folder; getline(folders, folder, ':');) {
-    glob_t found{};
-    glob((folder + "/op_graph/lib/linux/*/*.so").c_str(), 0, nullptr, &found);
-    glob((folder + "/libcust_opapi.so").c_str(), GLOB_APPEND, nullptr, &found);
-    for (size_t at = 0; at < found.gl_pathc; ++at) {
-      if (!dlopen(found.gl_pathv[at], RTLD_NOW)) return fprintf(stderr, "GEInitialize: %s\n", dlerror()), FAILED;
+    for (const char* pattern : {"/op_graph/lib/linux/*/*.so", "/libcust_opapi.so"}) {
+      for (const string& file : host::files_in(folder, pattern)) {
+        if (!dlopen(file.c_str(), RTLD_NOW)) return fprintf(stderr, "GEInitialize: %s\n", dlerror()), FAILED;
+      }
     }
-    globfree(&found);
   }
   return aclrtSetDevice(0) ? FAILED : SUCCESS;
 }

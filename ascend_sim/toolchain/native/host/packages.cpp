@@ -1,70 +1,152 @@
 // Packaged operators at run time: choosing a kernel, calling the tiling function, and launching.
-#include <ascend_sim/package.h>
+#include "packages.h"
 
-#include <map>
-#include <memory>
-#include <set>
+#include <dlfcn.h>
+#include <glob.h>
+#include <unistd.h>
+
+#include <cstring>
+#include <utility>
 
 #include "connection.h"
 
+using ascend_sim::PackagedKernel;
 using std::string, std::to_string, std::vector;
 
-struct aclTensor : gert::Tensor {
-  bool contiguous = true;
-};
-
-struct aclOpExecutor {
-  gert::TilingContext context;
-  aclrtFuncHandle kernel = nullptr;
-  string type;
-};
-
+namespace host {
 namespace {
 
-constexpr aclnnStatus NULL_POINTER = 161001, INVALID_PARAMETER = 161002;
-
-struct Kernel {
-  const char* function;
-  std::string_view image;
-  aclrtFuncHandle handle = nullptr;
+struct Kernels {
+  string soc;
+  vector<PackagedKernel> builds;
 };
 
+// Of two packages with one operator, the first to be loaded counts.
 std::map<string, ops::OpDef> definitions;
-std::map<std::tuple<string, size_t, uint64_t>, Kernel> kernels;
+std::map<string, Kernels> kernels;
+thread_local string key_problem;
 
-aclnnStatus refuse(const string& type, const string& problem, aclnnStatus status = INVALID_PARAMETER) {
-  return host::ask("refuse_operator", type, problem), status;
+vector<string> split(const char* text, const char* separators) {
+  vector<string> words;
+  while (*(text += strspn(text, separators))) text += words.emplace_back(text, strcspn(text, separators)).size();
+  return words;
 }
 
-// The position in the `DataType` lists at which every tensor has its type, or -1.
-int row_for(const ops::OpDef& definition, const gert::NodeContext& context) {
+string name_of(ge::DataType type) {
+  const char* names[] = {"FLOAT", "FLOAT16", "INT8", "INT32", "UINT8", "", "INT16", "UINT16", "UINT32", "INT64", "UINT64", "DOUBLE", "BOOL"};
+  return unsigned(type) <= ge::DT_BOOL ? string("DT_") + names[type] : type == ge::DT_BF16 ? "DT_BF16" : "type " + to_string(type);
+}
+
+string described(const ops::OpDef& definition, const vector<gert::Tensor>& tensors) {
+  string text;
+  for (size_t at = 0; at < tensors.size(); ++at) text += (at ? ", `" : "`") + parameter(definition, at).name + "` is " + host::described(tensors[at]);
+  return text;
+}
+
+// The position in the `DataType` lists at which every tensor has its type, or -1 and the positions that there are.
+std::pair<int, string> row_for(const ops::OpDef& definition, const vector<gert::Tensor>& tensors) {
+  string rows;
   for (size_t row = 0; row < definition.ascend_sim_outputs[0].types.size(); ++row) {
-    auto fit = [&](auto& declared, auto& given) {
-      return std::equal(declared.begin(), declared.end(), given.begin(), [&](auto& a, auto& b) { return a.types[row] == b.GetDataType(); });
-    };
-    if (fit(definition.ascend_sim_inputs, context.ascend_sim_inputs) && fit(definition.ascend_sim_outputs, context.ascend_sim_outputs)) return row;
+    bool fits = true;
+    for (size_t at = 0; at < tensors.size(); ++at) {
+      ge::DataType type = parameter(definition, at).types[row];
+      fits &= type == tensors[at].GetDataType();
+      rows += (at ? ", " : row ? ") or (" : "(") + name_of(type);
+    }
+    if (fits) return {row, ""};
   }
-  return -1;
+  return {-1, rows + ")"};
 }
 
-aclnnStatus prepare(aclOpExecutor& call) {
-  const ops::OpDef& definition = definitions.at(call.type);
-  int row = row_for(definition, call.context);
-  if (row < 0) return refuse(call.type, "no position in its `DataType` lists has the types of these tensors");
-  if (definition.ascend_sim_core.tiling(&call.context)) return refuse(call.type, "its tiling function has failed");
-  if (!call.context.ascend_sim_blocks) return refuse(call.type, "its tiling function has set no number of blocks");
-  auto found = kernels.find({call.type, row, call.context.ascend_sim_key});
-  if (found == kernels.end()) return refuse(call.type, "its kernel has no `TILING_KEY_IS(" + to_string(call.context.ascend_sim_key) + ")`");
-  Kernel& kernel = found->second;
-  aclrtBinHandle binary;
-  if (!kernel.handle && (aclrtBinaryLoadFromData(kernel.image.data(), kernel.image.size(), nullptr, &binary) ||
-                         aclrtBinaryGetFunction(binary, kernel.function, &kernel.handle))) {
-    return INVALID_PARAMETER;
+aclnnStatus load(const string& type, PackagedKernel& kernel, size_t tensors) {
+  static std::map<const char*, aclrtBinHandle> binaries;  // The instances of a template share an image.
+  aclrtBinHandle& binary = binaries[kernel.image.data()];
+  aclrtFuncHandle handle;
+  if (!binary && aclrtBinaryLoadFromData(kernel.image.data(), kernel.image.size(), nullptr, &binary)) return INVALID_PARAMETER;
+  if (aclrtBinaryGetFunction(binary, kernel.function, &handle)) return INVALID_PARAMETER;
+  size_t count = 0;
+  while (ask("parameter_size", handle, count).value == sizeof(void*)) ++count;
+  if (count != tensors + 2 || ask("parameter_size", handle, count).value) {
+    return refuse(type, "its kernel must take " + to_string(tensors + 2) + " pointers: the inputs, the outputs, the workspace and the tiling data");
   }
-  return call.kernel = kernel.handle, ACLNN_SUCCESS;
+  return kernel.handle = handle, ACLNN_SUCCESS;
 }
 
-// A launch may wait in its stream, so tiling data stay on the device. Equal ones share their copy.
+struct Node : ge::EagerExecuteOp, ge::ShapeInferOp {
+  explicit Node(const ops::OpDef& definition) : definition(definition) {}
+
+  ge::graphStatus InferShape(gert::InferShapeContext* context) override {
+    return definition.ascend_sim_infer_shape ? definition.ascend_sim_infer_shape(context) : lacks("SetInferShape");
+  }
+  ge::graphStatus InferDataType(gert::InferDataTypeContext* context) override {
+    return definition.ascend_sim_infer_type ? definition.ascend_sim_infer_type(context) : lacks("SetInferDataType");
+  }
+  ge::graphStatus lacks(const string& call) { return refuse(definition.ascend_sim_type, "a graph needs its `" + call + "`"), ge::GRAPH_FAILED; }
+
+  ge::graphStatus Execute(gert::EagerOpExecutionContext* context) override {
+    OperatorCall call{definition.ascend_sim_type, context->ascend_sim_inputs, {}};
+    call.tensors.insert(call.tensors.end(), context->ascend_sim_outputs.begin(), context->ascend_sim_outputs.end());
+    for (auto& each : definition.ascend_sim_attributes) call.attributes.push_back(each.value);
+    std::map<size_t, vector<uint8_t>> values;
+    for (size_t at = 0; at < definition.ascend_sim_inputs.size(); ++at) {
+      if (!definition.ascend_sim_inputs[at].value_depend) continue;
+      size_t size = call.tensors[at].GetSize();
+      values[at].resize(size);
+      aclrtMemcpy(values[at].data(), size, call.tensors[at].GetAddr(), size, ACL_MEMCPY_DEVICE_TO_HOST);
+    }
+    return call.prepare(values) || call.launch_in_own_workspace(context->GetStream()) ? ge::GRAPH_FAILED : ge::GRAPH_SUCCESS;
+  }
+
+  const ops::OpDef& definition;
+};
+
+}  // namespace
+
+aclnnStatus refuse(const string& type, const string& problem, aclnnStatus status) { return ask("refuse_operator", type, problem), status; }
+
+const ops::OpDef* definition_of(const string& type) { return definitions.count(type) ? &definitions.at(type) : nullptr; }
+
+const ops::OpParamDef& parameter(const ops::OpDef& definition, size_t at) {
+  size_t inputs = definition.ascend_sim_inputs.size();
+  return at < inputs ? definition.ascend_sim_inputs[at] : definition.ascend_sim_outputs[at - inputs];
+}
+
+vector<string> files_in(const string& folder, const char* pattern) {
+  string escaped;
+  for (char each : folder) escaped += strchr("*?[\\", each) ? string{'\\', each} : string{each};
+  glob_t found{};
+  glob((escaped + pattern).c_str(), 0, nullptr, &found);
+  vector<string> files(found.gl_pathv, found.gl_pathv + found.gl_pathc);
+  return globfree(&found), files;
+}
+
+string described(const gert::Tensor& tensor) {
+  string sizes;
+  for (int64_t size : tensor.GetStorageShape().GetDims()) sizes += (sizes.empty() ? "" : ", ") + to_string(size);
+  return name_of(tensor.GetDataType()) + "[" + sizes + "]";
+}
+
+// Only when it is needed, since a package also settles which chip the program runs on.
+void load_installed_package_with(const string& type) {
+  vector<string> folders = split(getenv("ASCEND_CUSTOM_OPP_PATH") ?: "", ":");
+  string vendors = string(getenv("ASCEND_OPP_PATH") ?: "") + "/vendors/";
+  if (FILE* config = fopen((vendors + "config.ini").c_str(), "r")) {
+    for (char line[4096]; fgets(line, sizeof line, config);) {
+      const char* list = strstr(line, "load_priority=");
+      for (const string& name : split(list ? strchr(list, '=') + 1 : "", ", \r\n")) folders.push_back(vendors + name);
+    }
+    fclose(config);
+  }
+  for (const string& folder : folders) {
+    if (access((folder + "/op_impl/ascend_sim/" + type).c_str(), F_OK)) continue;
+    if (!dlopen((folder + "/op_api/lib/libcust_opapi.so").c_str(), RTLD_NOW) || !definition_of(type)) {
+      refuse(type, "its package in " + folder + " was built by another ascend-sim, or is damaged: build and install it again");
+    }
+    return;
+  }
+}
+
+// A launch may wait in its stream, so these data stay on the device. Equal ones share their copy.
 void* on_device(const vector<uint8_t>& data) {
   static std::map<vector<uint8_t>, void*> copies;
   void*& copy = copies[data];
@@ -74,57 +156,81 @@ void* on_device(const vector<uint8_t>& data) {
   return copy;
 }
 
-aclnnStatus launch(aclOpExecutor& call, void* workspace, aclrtStream stream) {
-  vector<void*> pointers, arguments;
-  for (auto* tensors : {&call.context.ascend_sim_inputs, &call.context.ascend_sim_outputs}) {
-    for (auto& tensor : *tensors) pointers.push_back(tensor.GetAddr());
+aclnnStatus OperatorCall::prepare(const std::map<size_t, vector<uint8_t>>& values) {
+  const ops::OpDef& definition = definitions.at(type);
+  auto& [soc, builds] = kernels.at(type);
+  if (string here = aclrtGetSocName(); here != soc) {
+    return refuse(type, "its package is built for " + soc + ", but the program runs on " + here + ": check ASCEND_COMPUTE_UNIT and `AddConfig`");
   }
-  pointers.insert(pointers.end(), {workspace, on_device(call.context.ascend_sim_data)});
-  for (void*& pointer : pointers) arguments.push_back(&pointer);
-  return aclrtLaunchKernelWithArgsArray(call.kernel, call.context.ascend_sim_blocks, stream, nullptr, arguments.data());
+  auto [row, rows] = row_for(definition, tensors);
+  if (row < 0) return refuse(type, described(definition, tensors) + ", but its `DataType` lists allow only " + rows);
+
+  context.ascend_sim_attributes.values = attributes;
+  for (size_t at = 0; at < tensors.size(); ++at) {
+    auto& side = at < definition.ascend_sim_inputs.size() ? context.ascend_sim_inputs : context.ascend_sim_outputs;
+    side.emplace_back(tensors[at]).ascend_sim_address = values.count(at) ? const_cast<uint8_t*>(values.at(at).data()) : nullptr;
+  }
+  key_problem.clear();
+  bool failed = definition.ascend_sim_core.tiling(&context);
+  if (!key_problem.empty()) return refuse(type, "in its tiling function, " + key_problem);
+  if (failed) return refuse(type, "its tiling function has failed, where " + described(definition, tensors));
+  if (!context.ascend_sim_blocks) return refuse(type, "its tiling function has set no number of blocks: call `SetSimdNumBlocks`");
+
+  string keys;
+  for (PackagedKernel& each : builds) {
+    if (each.row != size_t(row)) continue;
+    if (each.key == context.ascend_sim_key) {
+      aclnnStatus status = each.handle ? ACLNN_SUCCESS : load(type, each, tensors.size());
+      return kernel = each.handle, status;
+    }
+    keys += (keys.empty() ? "" : ", ") + to_string(each.key);
+  }
+  return refuse(type, "its tiling function chooses the tiling key " + to_string(context.ascend_sim_key) + ", but for these types its kernel is built for " + (keys.empty() ? "none" : keys));
 }
 
-struct Node : ge::EagerExecuteOp, ge::ShapeInferOp {
-  explicit Node(const ops::OpDef& definition) : definition(definition) {}
+aclnnStatus OperatorCall::launch(void* workspace, aclrtStream stream) {
+  vector<void*> pointers, arguments;
+  for (auto& tensor : tensors) pointers.push_back(tensor.GetAddr());
+  pointers.insert(pointers.end(), {workspace, on_device(context.ascend_sim_data)});
+  for (void*& pointer : pointers) arguments.push_back(&pointer);
+  return aclrtLaunchKernelWithArgsArray(kernel, context.ascend_sim_blocks, stream, nullptr, arguments.data());
+}
 
-  ge::graphStatus InferShape(gert::InferShapeContext* context) override {
-    return definition.ascend_sim_infer_shape ? definition.ascend_sim_infer_shape(context) : ge::GRAPH_FAILED;
+aclnnStatus OperatorCall::launch_in_own_workspace(aclrtStream stream) {
+  static std::map<aclrtStream, std::pair<void*, size_t>> workspaces;  // A stream's launches can share one.
+  auto& [workspace, size] = workspaces[stream];
+  if (size < context.ascend_sim_workspace) {
+    if (workspace) aclrtSynchronizeStream(stream), aclrtFree(workspace);
+    workspace = nullptr, size = 0;
+    if (aclError status = aclrtMalloc(&workspace, context.ascend_sim_workspace, ACL_MEM_MALLOC_HUGE_FIRST)) return status;
+    size = context.ascend_sim_workspace;
   }
-  ge::graphStatus InferDataType(gert::InferDataTypeContext* context) override {
-    return definition.ascend_sim_infer_type ? definition.ascend_sim_infer_type(context) : ge::GRAPH_FAILED;
-  }
-  ge::graphStatus Execute(gert::EagerOpExecutionContext* context) override {
-    aclOpExecutor call{{}, nullptr, definition.ascend_sim_type};
-    static_cast<gert::NodeContext&>(call.context) = *context;
-    for (auto& each : definition.ascend_sim_attributes) call.context.ascend_sim_attributes.values.push_back({each.value});
-    void* workspace = nullptr;
-    bool failed = prepare(call);
-    if (size_t size = call.context.ascend_sim_workspace; size && !failed) failed = aclrtMalloc(&workspace, size, ACL_MEM_MALLOC_HUGE_FIRST);
-    failed = failed || launch(call, workspace, context->GetStream()) || aclrtSynchronizeStream(context->GetStream());
-    if (workspace) aclrtFree(workspace);
-    return failed ? ge::GRAPH_FAILED : ge::GRAPH_SUCCESS;
-  }
+  return launch(context.ascend_sim_workspace ? workspace : nullptr, stream);
+}
 
-  const ops::OpDef& definition;
-};
+}  // namespace host
 
-}  // namespace
+const gert::Tensor* gert::InferShapeContext::GetInputTensor(size_t) const {
+  return host::ask("values_in_inference"), nullptr;
+}
 
 namespace ascend_sim {
 
-bool define_operator(const ops::OpDef& definition) { return definitions.insert_or_assign(definition.ascend_sim_type, definition).second; }
-ge::BaseCustomOp* node_of(const char* type) { return new Node(definitions.at(type)); }
+bool define_operator(const ops::OpDef& definition) { return host::definitions.emplace(definition.ascend_sim_type, definition).second; }
+ge::BaseCustomOp* node_of(const char* type) { return new host::Node(host::definitions.at(type)); }
+void refuse_tiling_key(const string& problem) { host::key_problem = problem; }
 
-bool add_kernel(const char* type, size_t row, uint64_t key, const char* function, std::string_view image) {
-  return kernels.insert_or_assign({type, row, key}, Kernel{function, image}).second;
+bool add_kernels(const char* type, const char* soc, vector<PackagedKernel> builds) {
+  return host::kernels.emplace(type, host::Kernels{soc, builds}).second;
 }
 
 void print_operators() {
-  for (auto& [type, definition] : definitions) {
-    printf("[\"operator\",\"%s\",%d]\n", type.c_str(), definition.ascend_sim_core.tiling != nullptr);
+  for (auto& [type, definition] : host::definitions) {
+    printf("\n[\"operator\",\"%s\",%d]\n", type.c_str(), definition.ascend_sim_core.tiling != nullptr);
     for (auto* tensors : {&definition.ascend_sim_inputs, &definition.ascend_sim_outputs}) {
       for (auto& each : *tensors) {
-        printf("[\"%s\",\"%s\",%d,%zu", tensors == &definition.ascend_sim_inputs ? "input" : "output", each.name.c_str(), each.required, each.formats);
+        const char* side = tensors == &definition.ascend_sim_inputs ? "input" : "output";
+        printf("[\"%s\",\"%s\",%d,%d,%zu", side, each.name.c_str(), each.required, each.value_depend, each.formats);
         for (int code : each.types) printf(",%d", code);
         printf("]\n");
       }
@@ -134,46 +240,4 @@ void print_operators() {
   }
 }
 
-aclnnStatus prepare_call(const char* type, vector<const aclTensor*> tensors, vector<double> attributes,
-                         uint64_t* workspace_size, aclOpExecutor** executor) {
-  if (!workspace_size || !executor) return refuse(type, "it is given a null pointer", NULL_POINTER);
-  auto call = std::make_unique<aclOpExecutor>(aclOpExecutor{{}, nullptr, type});
-  for (size_t at = 0; at < tensors.size(); ++at) {
-    if (!tensors[at]) return refuse(type, "it is given a null tensor", NULL_POINTER);
-    if (!tensors[at]->contiguous) return refuse(type, "tensor " + to_string(at) + " is not contiguous");
-    bool is_input = at < definitions.at(type).ascend_sim_inputs.size();
-    (is_input ? call->context.ascend_sim_inputs : call->context.ascend_sim_outputs).push_back(*tensors[at]);
-  }
-  for (double value : attributes) call->context.ascend_sim_attributes.values.push_back({value});
-  if (aclnnStatus status = prepare(*call)) return status;
-  *workspace_size = call->context.ascend_sim_workspace;
-  return *executor = call.release(), ACLNN_SUCCESS;
-}
-
-aclnnStatus make_call(void* workspace, uint64_t workspace_size, aclOpExecutor* executor, aclrtStream stream) {
-  if (!executor) return refuse("", "the executor is null", NULL_POINTER);
-  // It is never freed, so that a second use can be named.
-  if (!executor->kernel) return refuse(executor->type, "an executor serves one call: ask `GetWorkspaceSize` again");
-  size_t needed = executor->context.ascend_sim_workspace;
-  if (needed && (!workspace || workspace_size < needed)) return refuse(executor->type, "it needs a workspace of " + to_string(needed) + " bytes");
-  aclnnStatus status = launch(*executor, workspace, stream);
-  return executor->kernel = nullptr, executor->context = {}, status;
-}
-
 }  // namespace ascend_sim
-
-aclTensor* aclCreateTensor(const int64_t* dims, uint64_t rank, aclDataType type, const int64_t* strides, int64_t offset,
-                           aclFormat, const int64_t*, uint64_t, void* data) {
-  auto* tensor = new aclTensor;
-  tensor->ascend_sim_type = ge::DataType(type);  // The two enumerations agree.
-  tensor->ascend_sim_address = static_cast<char*>(data) + offset * ge::GetSizeByDataType(tensor->ascend_sim_type);
-  for (uint64_t axis = 0; axis < rank; ++axis) tensor->ascend_sim_shape.AppendDim(dims[axis]);
-  for (int64_t axis = rank - 1, dense = 1; strides && axis >= 0; dense *= dims[axis--]) {
-    tensor->contiguous &= dims[axis] == 1 || strides[axis] == dense;
-  }
-  return tensor;
-}
-
-aclnnStatus aclDestroyTensor(const aclTensor* tensor) { return delete tensor, ACLNN_SUCCESS; }
-aclnnStatus aclnnInit(const char* path) { return aclInit(path); }
-aclnnStatus aclnnFinalize() { return aclFinalize(); }

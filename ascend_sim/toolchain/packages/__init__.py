@@ -1,0 +1,1 @@
+"""Operator packages: from an `OpDef`, a tiling function and a kernel to a library with `aclnn` calls."""
