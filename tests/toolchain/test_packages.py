@@ -13,7 +13,7 @@ from ascend_sim.findings import CompileError
 from ascend_sim.programs import Program
 from ascend_sim.toolchain import home
 from ascend_sim.toolchain.build import BuildOptions, Source
-from ascend_sim.toolchain.packages.assembly import assemble
+from ascend_sim.toolchain.packages.assembly import assemble, program_with
 from ascend_sim.toolchain.packages.kernels import Kernel
 
 PLAN = "struct Plan { int64_t n, first; float step; };\nstruct Other { float step; };\n"
@@ -312,6 +312,20 @@ def test_a_bad_call_names_its_cause_at_the_callers_line(site, call):
     assert words in finding.message
     assert finding.severity == ("error" if status else "warning")
     assert call in finding.locations[0].text
+
+
+def test_a_program_for_another_chip_is_told_so(site):
+    site.shell("""api=$ASCEND_OPP_PATH/vendors/mine/op_api
+        bisheng --npu-arch=dav-3510 -x asc caller.cpp -I"$api/include" -c -o newer.o
+        bisheng newer.o -L"$api/lib" -Wl,-rpath,"$api/lib" -lcust_opapi -o newer""")
+    assert "built for Ascend910B1, but the program runs on Ascend950" in site.run("newer", 0).errors[0].message
+
+
+def test_a_kernel_without_its_workspace_parameter_is_refused():
+    kernel = Source("k.cpp", RAMP.replace("GM_ADDR workspace, ", ""))
+    caller = Source("c.cpp", CALLER.replace(CASES, f"{PREPARE};").replace('#include "aclnn_chosen.h"', ""))
+    program = program_with(Source("h.cpp", RAMP_HOST), kernel, caller, BuildOptions("dav-2201"))
+    assert "must take 5 pointers" in Program([str(program), "0"], "dav-2201").run().errors[0].message
 
 
 def test_ge_finds_an_installed_operator_and_names_a_missing_one(site):

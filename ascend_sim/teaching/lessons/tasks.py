@@ -34,7 +34,10 @@ def expand_exercise(cell: NotebookNode, assessed: Path | None) -> list[NotebookN
         statement, answer = declared.brief, f"{declared.magic_line}\n{declared.starter_code}"
         check = f'mark("{name}", points={points})' if assessed else f'check("{name}")'
     cells = {"statement": new_markdown_cell(statement)}
-    if isinstance(declared, Exercise) and declared.given:
+    if isinstance(declared, Exercise) and declared.is_package:  # Such a kernel compiles only in its package.
+        shown = f"<details><summary>The kernel</summary>\n\n```cpp\n{tidy(declared.given)}\n```\n\n</details>"
+        cells["given"] = new_markdown_cell(shown)
+    elif isinstance(declared, Exercise) and declared.given:
         cells["given"] = new_code_cell(f"%%ascendc {declared.options}\n{tidy(declared.given)}")
     cells |= {"answer": new_code_cell(answer), "check": new_code_cell(check)}
     for role, each in cells.items():
