@@ -87,9 +87,9 @@ class Site:
 
     def mark_argument(self, position: int, label: str = "") -> Location:
         """Underlines an argument, on whichever line of the call it stands."""
-        if position >= len(self._arguments):
+        if position >= len(self._arguments) or not (span := self._arguments[position]):
             return self.mark(label)
-        start, end = self._arguments[position]
+        start, end = span
         *earlier, before = self._text[:start].split("\n")
         text = self._text.split("\n")[len(earlier)]
         return Location(self.origin.file, self.line + len(earlier), label, text, len(before), end - start)
