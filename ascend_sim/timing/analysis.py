@@ -189,6 +189,9 @@ class _Walk:
                 signal, sent = self.signals[row], float(starts[self.signals[row]])
                 if sent < time - 1 / _TICKS:  # A signal from another core takes time to arrive.
                     self.steps.append(Step(row, core, Pipe(self.pipes[row]), sent, time))
+                elif self.steps and time + 1 / _TICKS < sent <= self.steps[-1].end and rows["core"][signal] == core:
+                    # Under the unit flag, two instructions overlap. The time that they share counts for the first.
+                    self.steps[-1], time = self.steps[-1]._replace(start=sent), sent
                 core, pipe, time = int(rows["core"][signal]), Pipe(self.pipes[signal]), min(time, sent)
                 continue
             self.steps.append(Step(row, core, pipe, start, time))

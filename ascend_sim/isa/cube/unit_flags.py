@@ -10,6 +10,7 @@ from ascend_sim.instructions import Footprint, Instruction
 from ascend_sim.machine.calls import Action, Call, Step
 from ascend_sim.machine.core import Core
 from ascend_sim.machine.pipes import Flag
+from ascend_sim.machine.trace import pack_row
 from ascend_sim.timing.cube import UNIT_FLAG_LAG
 
 UNIT_BYTES = 512
@@ -27,24 +28,32 @@ class UnitFlags:
         self.full = 0
         self.left_set: Finding | None = None  # What to say of the latest `Mmad`, if bits are still set at the end.
         self.waiting: dict[Pipe, Callable[[], None]] = {}
-        # For each pipe, what it last handed over: the clock, and when that instruction began and ended.
-        self.handed: dict[Pipe, dict[int, tuple[Clock, float, float]]] = {Pipe.M: {}, Pipe.FIX: {}}
+        # For each pipe, what it last handed over: the clock, when that instruction began and ended, and the set's row.
+        self.handed: dict[Pipe, dict[int, tuple[Clock, float, float, int]]] = {Pipe.M: {}, Pipe.FIX: {}}
 
     def ask(self, pipe: Pipe, units: int, cycles: float, flag: Flag) -> None:
         """Signal `flag` once all of `units` are ready for `pipe`."""
         if self.full & units != (units if pipe is Pipe.FIX else 0):
             self.waiting[pipe] = partial(self.ask, pipe, units, cycles, flag)
             return
-        clock, time = 0, 0.0
-        for theirs, (done, start, end) in self.handed[Pipe.M if pipe is Pipe.FIX else Pipe.FIX].items():
+        clock, time, row = 0, 0.0, -1
+        for theirs, (done, start, end, set_row) in self.handed[Pipe.M if pipe is Pipe.FIX else Pipe.FIX].items():
             if theirs & units:  # The two run side by side, this one a little behind.
-                clock, time = join(clock, done), max(time, max(start, end - cycles) + UNIT_FLAG_LAG)
-        flag.send((clock, time, -1))
+                clock = join(clock, done)
+                time, row = max((time, row), (max(start, end - cycles) + UNIT_FLAG_LAG, set_row))
+        flag.send((clock, time, row))
 
-    def flip(self, core: Core, pipe: Pipe, units: int, cycles: float) -> None:
+    def flip(self, core: Core, pipe: Pipe, units: int, cycles: float, operation: int | None = None) -> None:
         state = core.pipes[pipe]
         self.full = self.full | units if pipe is Pipe.M else self.full & ~units
-        self.handed[pipe][units] = (state.done, state.free - cycles, state.free)
+        self.handed[pipe][units] = (
+            state.done,
+            state.free - cycles,
+            state.free,
+            -1 if operation is None else len(state.rows),
+        )
+        if operation is not None:
+            state.rows += pack_row(operation, state.core_index, 0, state.free, state.free, 0)
         if waiter := self.waiting.pop(Pipe.M if pipe is Pipe.FIX else Pipe.FIX, None):
             waiter()
 
@@ -77,6 +86,7 @@ def guarded(call: Call, instruction: Instruction, in_l0c: Footprint, mode: int) 
     for start, end in zip(*((bounds + in_l0c.operand.address).tolist() for bounds in in_l0c.runs), strict=True):
         units |= (1 << -(-end // UNIT_BYTES)) - (1 << start // UNIT_BYTES)
     operation = call.operation("wait", pipe, "unit flag")
+    handing = call.operation("set", pipe, "unit flag") if mode == FLIP else None
 
     def wait(core: Core) -> None:
         flag = Flag(_WAITS_FOR[pipe])
@@ -94,7 +104,7 @@ def guarded(call: Call, instruction: Instruction, in_l0c: Footprint, mode: int) 
     def hand_over(core: Core) -> None:
         if pipe is Pipe.M:
             _flags_of(core).left_set = left_set
-        core.pipes[pipe].submit(partial(_flags_of(core).flip, core, pipe, units, cycles))
+        core.pipes[pipe].submit(partial(_flags_of(core).flip, core, pipe, units, cycles, handing))
 
     after: list[Action] = [hand_over] if mode == FLIP else []
     return [wait, instruction, *after]
