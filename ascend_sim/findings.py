@@ -100,6 +100,11 @@ def plural(count: int, noun: str) -> str:
     return f"{count} {noun}{'' if count == 1 else 's'}"
 
 
+def line_name(file: str, line: int) -> str:
+    """`line 7`. A header is named too, or the reader would look for that line in their own source."""
+    return f"line {line} of {file.rpartition('/')[2]}" if file.endswith((".h", ".hpp")) else f"line {line}"
+
+
 def ranges(numbers: Any) -> str:
     """A sorted array of numbers as `3, 8 to 15 and 2 more ranges`."""
     breaks = (numbers[1:] != numbers[:-1] + 1).nonzero()[0]

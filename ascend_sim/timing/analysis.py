@@ -8,6 +8,7 @@ import numpy as np
 from ascend_sim.chips import Chip, Pipe
 from ascend_sim.chips.catalogue import DAV_3510
 from ascend_sim.chips.parts import REPEAT_BYTES
+from ascend_sim.findings import line_name
 from ascend_sim.instructions import Array
 from ascend_sim.numbers.types import TYPES
 from ascend_sim.timing import cube
@@ -29,6 +30,7 @@ class Stall(NamedTuple):
     """All the time that one line's waits have cost, over all cores."""
 
     pipe: Pipe
+    file: str
     line: int
     cause: str
     cycles: float
@@ -114,7 +116,7 @@ def cause(wait: dict[str, Any], signal: dict[str, Any] | None) -> str:
         own = wait["kind"] == "barrier" and wait["pipe"] != "S"
         whom = "its own earlier work" if own else "the core's pipes" if wait["kind"] == "barrier" else "another pipe"
         return f"waits for {whom} to finish" + (f" ({wait['detail']})" if wait["detail"] else "")
-    source = f"{signal['api']}, line {signal['line']}"
+    source = f"{signal['api']}, {line_name(signal['file'], signal['line'])}"
     match wait["detail"]:
         case "DeQue":
             return f"waits for {signal['pipe']} to fill a buffer ({source})"
@@ -130,10 +132,10 @@ def stalls(trace: Trace) -> list[Stall]:
     setters = np.where(signal >= 0, rows["operation"][signal] + 1, 0)
     pairs, groups = np.unique(rows["operation"][stalled].astype(np.int64) * width + setters, return_inverse=True)
     lengths = np.bincount(groups, (rows["end"] - rows["start"])[stalled])
-    totals: defaultdict[tuple[Pipe, int, str], Array] = defaultdict(lambda: np.zeros(2))
+    totals: defaultdict[tuple[Pipe, str, int, str], Array] = defaultdict(lambda: np.zeros(2))
     for pair, cycles, times in zip(pairs.tolist(), lengths, np.bincount(groups), strict=True):
         wait, setter = operations[pair // width], operations[pair % width - 1] if pair % width else None
-        totals[Pipe[wait["pipe"]], wait["line"], cause(wait, setter)] += (cycles, times)
+        totals[Pipe[wait["pipe"]], wait["file"], wait["line"], cause(wait, setter)] += (cycles, times)
     found = [Stall(*key, float(cycles), int(times)) for key, (cycles, times) in totals.items()]
     return sorted(found, key=lambda stall: -stall.cycles)
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from ascend_sim.chips import Chip, Pipe, Unit
 from ascend_sim.chips.parts import PIPES
+from ascend_sim.findings import line_name
 from ascend_sim.instructions import Array
 from ascend_sim.timing import analysis, costs, traffic
 from ascend_sim.timing.analysis import SCALAR_CODE
@@ -104,7 +105,7 @@ class Profile:
                 lines.append(f"  {name:17}{time:10.3f} µs{share}")
         lines += ["critical path:"] * bool(self.critical_path)
         for each in self.critical_path[:LINES_SHOWN]:
-            where = f", line {each.line}" if each.line else ""
+            where = f", {line_name(each.file, each.line)}" if each.line else ""
             lines.append(f"  {each.share:4.0%} {each.pipe:5}{each.api}{where}")
         lines += [f"roofline: {self.roofline}"] * bool(self.roofline)
         return "\n".join(lines + ["the trace is full, so later instructions are left out"] * self.truncated)

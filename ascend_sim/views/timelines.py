@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ascend_sim.chips import Pipe
-from ascend_sim.findings import SEVERITIES, plural, render
+from ascend_sim.findings import SEVERITIES, line_name, plural, render
 from ascend_sim.instructions import Array
 from ascend_sim.machine.layout import GM_START
 from ascend_sim.runs import Run
@@ -85,7 +85,7 @@ class Track:
         for title, parts in filter(itemgetter(1), shares.items()):
             lines.append(f"  {title}: {', '.join(f'{pipe.name} {share:.0%}' for pipe, share in parts.items())}")
         if stall := next((stall for stall in analysis.stalls(recording) if stall.pipe is not Pipe.S), None):
-            lines.append(f"  costliest stall: on line {stall.line}, {stall.pipe.name} {stall.cause}")
+            lines.append(f"  costliest stall: on {line_name(stall.file, stall.line)}, {stall.pipe.name} {stall.cause}")
         return "\n".join(lines + (["  the trace is full, so later instructions are left out"] * recording.truncated))
 
     def spec(self) -> dict[str, Any]:
