@@ -20,6 +20,7 @@ from pathlib import Path
 
 from jupyter_client.manager import KernelManager
 
+from ascend_sim.teaching.samples import sample
 from ascend_sim.toolchain import build, cache, compiler, home
 
 KERNELS = Path(__file__).parent / "kernels"
@@ -56,6 +57,19 @@ int main() {
   return aclblasSgemmEx(handle, ACLBLAS_OP_N, ACLBLAS_OP_T, 256, 256, 256, &one, a, 256, a, 256, &zero, c, 256,
                         ACLBLAS_GEMM_DEFAULT) || aclblasDestroy(handle);
 }"""
+TEMPLATES = (
+    sample("template_matmuls", "basic", "grouped", "device")
+    + """
+int main() {
+  uint8_t *ends, *in, *out;
+  int64_t rows[] = {100, 100, 256};
+  aclrtSetDevice(0);
+  for (uint8_t** each : {&ends, &in, &out}) aclrtMalloc((void**)each, 1 << 20, ACL_MEM_MALLOC_HUGE_FIRST);
+  aclrtMemset(in, 1 << 20, 0, 1 << 20);
+  aclrtMemcpy(ends, sizeof rows, rows, sizeof rows, ACL_MEMCPY_HOST_TO_DEVICE);
+  return !run<Experts>({{256, 512, 512}, 3, cube_cores(), ends, in, in, in, in, out}, nullptr);
+}"""
+)
 
 
 def edited(source: str) -> str:
@@ -103,6 +117,8 @@ def in_a_notebook() -> Iterator[tuple[str, float]]:
         yield "edited kernel cell, 100 times the data", seconds(kernel_and_call)
         yield "cell with a main, 100 times the data", seconds(lambda: cells(f"%%ascendc\n{edited(LARGE_PROGRAM)}"))
         yield "edited cell that calls aclblas", seconds(lambda: cells(f"%%ascendc\n{edited(GEMM)}"))
+        on_a2 = "%%ascendc --arch dav-2201"
+        yield "edited cell with a grouped matmul's templates", seconds(lambda: cells(f"{on_a2}\n{edited(TEMPLATES)}"))
         cells(f"%%ascendc\n{TINY}")
         calls = f"for _ in range({LAUNCHES}): tiny[1](z[:8])"
         yield f"{LAUNCHES} small launches from Python", seconds(lambda: cells(calls), 1)

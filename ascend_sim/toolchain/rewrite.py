@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from ascend_sim.chips import Space
 from ascend_sim.toolchain.cache import digest
+from ascend_sim.toolchain.errors import is_template_library
 from ascend_sim.toolchain.rewrite_simt import launch_bound, rewrite_simt, variable_as_function
 from ascend_sim.toolchain.struct_copies import inline_struct_passers
 from ascend_sim.toolchain.tokens import Tokens
@@ -220,6 +221,8 @@ def _kernel(tokens: Tokens, marker: int, *, device: bool, simt: bool) -> Definit
         if "__kfc_workspace__" in map(tokens.at, declaration):
             tokens[end] += f" ::AscendC::SetSysWorkspace((uint8_t*){parameter});"
     tokens[last] = f"}} }}; ::ascend_sim::Entry<ascend_sim_kernel>::call({', '.join(names)}); }}"
+    if is_template_library(file):
+        return None
     return Definition(tokens.at(name), tokens.at(start) == "template", _scope(tokens, start))
 
 

@@ -46,7 +46,8 @@ using Dequant = Epilogue::Block::BlockEpilogue<
     Epilogue::Tile::TileCopy<A2, Sums, Scales, Scales, GemmType<T, Row>>, Order>;
 
 template <class BlockMmad, class BlockEpilogue, uint32_t STAGES = 2, class List = int64_t, class Scheduler = Swizzle>
-using Grouped = Kernel::GroupedMatmulSliceMPerTokenDequantMultiStageWorkspace<BlockMmad, BlockEpilogue, Scheduler, STAGES, List>;
+using Grouped =
+    Kernel::GroupedMatmulSliceMPerTokenDequantMultiStageWorkspace<BlockMmad, BlockEpilogue, Scheduler, STAGES, List>;
 
 #define SIZES uint32_t m, uint32_t n, uint32_t k
 

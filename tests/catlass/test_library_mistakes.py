@@ -79,7 +79,8 @@ PROGRAM = f"""
 #include "runtime/rt_ffts.h"
 
 using Policy = MmadAtlasA2PreloadAsyncWithCallback<1, 2, 2, 2, 1, false, true>;
-using Experts = Grouped<Mmads<Policy, int8_t, int32_t, Row, Row, MatmulShape<64, 96, 96>>, Dequant<half, MatrixShape<8, 96>>>;
+using Sums = Mmads<Policy, int8_t, int32_t, Row, Row, MatmulShape<64, 96, 96>>;
+using Experts = Grouped<Sums, Dequant<half, MatrixShape<8, 96>>>;
 
 uint8_t* zeros(size_t bytes)
 {{
@@ -97,8 +98,8 @@ int main(int, char** words)
     int64_t ends[] = {{150, mistake == "sizes" ? 50 : mistake == "rows" ? 201 : 200}};
     uint8_t* list = zeros(sizeof ends);
     aclrtMemcpy(list, sizeof ends, ends, sizeof ends, ACL_MEMCPY_HOST_TO_DEVICE);
-    Experts::Arguments arguments{{{{200, 96, mistake == "depth" ? 0u : 32u}}, 2, 2, list, zeros(200 * 32), zeros(2 * 32 * 96),
-                                 zeros(2 * 96 * 2), zeros(200 * 2), zeros(200 * 96 * 2)}};
+    Experts::Arguments arguments{{{{200, 96, mistake == "depth" ? 0u : 32u}}, 2, 2, list, zeros(200 * 32),
+                                 zeros(2 * 32 * 96), zeros(2 * 96 * 2), zeros(200 * 2), zeros(200 * 96 * 2)}};
     Device::DeviceGemm<Experts> op;
     size_t bytes = op.GetWorkspaceSize(arguments);
     uint8_t* workspace = mistake == "null" ? nullptr : zeros(mistake == "short" ? bytes * 3 / 4 : bytes);

@@ -54,7 +54,7 @@ exercise = Exercise(
     hints=[
         "Which of the three sizes is summed over? That one is k.",
         "A is $dy^T$, and each of its columns is a row of `dy`. Which layout keeps a column together?",
-        "`Arguments` are `{{outputs, inputs, batch}, dy, x, dw}`. There is no workspace: `Initialize`, then `op(stream, 8)`.",
+        "`Arguments` are `{{outputs, inputs, batch}, dy, x, dw}`. Call `op.Initialize`, and then `op(stream, 8)`.",
     ],
     solution=SOLUTION,
     explanation="""

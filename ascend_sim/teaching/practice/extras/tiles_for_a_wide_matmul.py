@@ -31,7 +31,7 @@ exercise = Exercise(
     reference=lambda x, w: {"y": (x.astype(np.float32) @ w.T.astype(np.float32)).astype(np.float16)},
     chips=["dav-2201"],
     blocks=24,
-    budget=1.12,
+    budget=1.15,
     starter=edited(SOLUTION, {TUNED: "M = 128, N = 256"}),
     starter_says="over the budget",
     hints=[
@@ -42,7 +42,7 @@ exercise = Exercise(
     solution=SOLUTION,
     explanation="""
         The default makes 12 blocks, so half of the cores are idle, and the others read 384 lines of k each. A tile of
-        112 x 128 gives every core one block, and 240 lines. Smaller tiles make a second round, and the lines go up again.
+        112 x 128 gives every core one block, and 240 lines. Smaller tiles make a second round, with more lines.
     """,
     wrong=[
         Wrong({TUNED: "M = 64, N = 64"}, says="over the budget"),

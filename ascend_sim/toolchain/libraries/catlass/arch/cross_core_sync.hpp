@@ -6,7 +6,7 @@
 
 namespace Catlass::Arch {
 
-constexpr uint8_t WITHIN_AI_CORE = 2;     // the mode: a cube core to both of its vector cores, or both of them to it
+constexpr uint8_t WITHIN_AI_CORE = 2;    // the mode: a cube core to both of its vector cores, or both of them to it
 constexpr uint32_t CROSS_CORE_IDS = 11;  // SyncAll owns the ids from 11 up
 
 // Flag `stage` says that the stage is full, and flag `STAGES + stage` that it has been read.
@@ -39,7 +39,9 @@ public:
     // Take the answers that no block has waited for.
     CATLASS_DEVICE ~BlockSender()
     {
-        for (uint32_t stage = 0; stage < Min(STAGES, endWrite.sent); ++stage) AscendC::CrossCoreWaitFlag(STAGES + stage);
+        for (uint32_t stage = 0; stage < Min(STAGES, endWrite.sent); ++stage) {
+            AscendC::CrossCoreWaitFlag(STAGES + stage);
+        }
     }
 };
 

@@ -18,8 +18,9 @@ constexpr uint32_t EVENT_IDS = 6;  // for each pair of pipes: ids 6 and 7 are re
 template <uint32_t STAGES, AscendC::HardEvent FILLED, AscendC::HardEvent FREED, uint32_t FIRST_ID = 0>
 class StageRing {
     static_assert(STAGES >= 1, "a buffer needs at least one stage");
-    static_assert(FIRST_ID + STAGES <= EVENT_IDS,
-                  "too many stages: each takes one of the six event ids of its two pipes, and L0A and L0B share theirs");
+    static_assert(
+        FIRST_ID + STAGES <= EVENT_IDS,
+        "too many stages: each takes one of the six event ids of its two pipes, and L0A and L0B share theirs");
 
 public:
     // Every buffer starts free.

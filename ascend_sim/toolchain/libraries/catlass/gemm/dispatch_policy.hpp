@@ -30,7 +30,7 @@ struct MmadAtlasA2PreloadAsync {
     static constexpr bool WITH_CALLBACK = false;
 };
 
-// Since the kernel cannot know when an asynchronous block reaches its Fixpipe, it passes what to do just before and after.
+// A kernel cannot know when an asynchronous block reaches its Fixpipe, so it passes what to do before and after.
 template <uint32_t PRELOAD_STAGES, uint32_t L1_STAGES, uint32_t L0A_STAGES, uint32_t L0B_STAGES, uint32_t L0C_STAGES,
           bool ENABLE_UNIT_FLAG, bool ENABLE_SHUFFLE_K>
 struct MmadAtlasA2PreloadAsyncWithCallback

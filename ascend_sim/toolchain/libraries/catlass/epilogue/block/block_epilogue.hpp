@@ -10,10 +10,11 @@ namespace Catlass::Epilogue::Block {
 
 template <class DispatchPolicy, class... Parts>
 class BlockEpilogue {
-    static_assert(DEPENDENT_FALSE<DispatchPolicy>,
-                  "these are not the template arguments of this epilogue policy. NoSource takes C, D, a tile operation and "
-                  "TileCopy; OneSource takes C, X, D and the same two; PerTokenDequant takes C, Scale, PerTokenScale, D, "
-                  "three tile operations, TileCopy and a tile swizzle");
+    static_assert(
+        DEPENDENT_FALSE<DispatchPolicy>,
+        "these are not the template arguments of this epilogue policy. NoSource takes C, D, a tile operation and "
+        "TileCopy; OneSource takes C, X, D and the same two; PerTokenDequant takes C, Scale, PerTokenScale, D, "
+        "three tile operations, TileCopy and a tile swizzle");
 };
 
 template <class CType, class DType, class TileElemWise, class TileCopy>
@@ -35,8 +36,8 @@ public:
 
 template <uint32_t UB_STAGES, class CType, class ScaleType, class PerTokenScaleType, class DType, class RowMul,
           class OneBlk, class ColumnMul, class TileCopy, class TileSwizzle>
-class BlockEpilogue<EpilogueAtlasA2PerTokenDequant<UB_STAGES>, CType, ScaleType, PerTokenScaleType, DType, RowMul, OneBlk,
-                    ColumnMul, TileCopy, TileSwizzle>
+class BlockEpilogue<EpilogueAtlasA2PerTokenDequant<UB_STAGES>, CType, ScaleType, PerTokenScaleType, DType, RowMul,
+                    OneBlk, ColumnMul, TileCopy, TileSwizzle>
     : public PerTokenDequant<Arch::AtlasA2, UB_STAGES, CType, ScaleType, PerTokenScaleType, DType, RowMul, OneBlk,
                              ColumnMul, TileCopy, TileSwizzle> {
 public:

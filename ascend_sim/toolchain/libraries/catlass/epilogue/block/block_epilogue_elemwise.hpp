@@ -44,8 +44,9 @@ public:
     }
 
     // Each vector core takes half of the block's rows, as many at a time as the compute length holds.
-    CATLASS_DEVICE void operator()(GemmCoord const& blockShape, GemmCoord const& blockCoord, GemmCoord const& actualShape,
-                                   AscendC::GlobalTensor<ElementC> const& gmBlockC, layout::RowMajor const& layoutC)
+    CATLASS_DEVICE void operator()(GemmCoord const& blockShape, GemmCoord const& blockCoord,
+                                   GemmCoord const& actualShape, AscendC::GlobalTensor<ElementC> const& gmBlockC,
+                                   layout::RowMajor const& layoutC)
     {
         uint32_t share = CeilDiv(actualShape.m(), AscendC::GetSubBlockNum());
         uint32_t first = AscendC::GetSubBlockIdx() * share, end = Min(first + share, actualShape.m());
@@ -58,7 +59,8 @@ public:
             layout::RowMajor inUb{size.row(), size.column(), pitch};
 
             inRing.BeginWrite();
-            typename TileCopy::CopyGmToUbC{}(ubC, gmBlockC[layoutC.GetOffset({row, 0})], inUb, layoutC.GetTileLayout(size));
+            typename TileCopy::CopyGmToUbC{}(ubC, gmBlockC[layoutC.GetOffset({row, 0})], inUb,
+                                             layoutC.GetTileLayout(size));
             if constexpr (HAS_X) {
                 auto gmX = InGm<ElementC>(params.ptrX)[params.layoutX.GetOffset(corner)];
                 typename TileCopy::CopyGmToUbX{}(ubX, gmX, inUb, params.layoutX.GetTileLayout(size));

@@ -1,4 +1,5 @@
-// D[i, j] = (float(C[i, j]) x scale[j]) x perTokenScale[i]. Both products are in float, and D is rounded once, ties to even.
+// D[i, j] = (float(C[i, j]) x scale[j]) x perTokenScale[i]
+// Both products are made in float, and D is then rounded, with ties to even.
 #pragma once
 
 #include "catlass/arch/resource.hpp"
@@ -28,7 +29,8 @@ public:
         layout::RowMajor layoutD;
     };
 
-    CATLASS_DEVICE explicit PerTokenDequant(Arch::Resource<ArchTag>& resource, Params const& params = {}) : params(params)
+    CATLASS_DEVICE explicit PerTokenDequant(Arch::Resource<ArchTag>& resource, Params const& params = {})
+        : params(params)
     {
         auto& ub = resource.ubBuf;
         uint32_t at = 0;
@@ -46,8 +48,9 @@ public:
 
     CATLASS_DEVICE void UpdateParams(Params const& next) { params = next; }
 
-    CATLASS_DEVICE void operator()(GemmCoord const& blockShape, GemmCoord const& blockCoord, GemmCoord const& actualShape,
-                                   AscendC::GlobalTensor<ElementC> const& gmBlockC, layout::RowMajor const& layoutC)
+    CATLASS_DEVICE void operator()(GemmCoord const& blockShape, GemmCoord const& blockCoord,
+                                   GemmCoord const& actualShape, AscendC::GlobalTensor<ElementC> const& gmBlockC,
+                                   layout::RowMajor const& layoutC)
     {
         TileSwizzle tiles(actualShape.GetCoordMN(), TileShape::ToCoord());
         for (uint32_t index = AscendC::GetSubBlockIdx(); index < tiles.GetLoops(); index += AscendC::GetSubBlockNum()) {
@@ -76,7 +79,8 @@ private:
     static_assert(std::is_same_v<TileShape, typename TileOneBlkColumnBroadcastMul::TileShape> &&
                       TileBroadcastOneBlk::COMPUTE_LENGTH == ROWS,
                   "the three tile operations must be given one tile shape, and TileBroadcastOneBlk its ROW");
-    static_assert(COLUMNS % 16 == 0, "rows of D start on whole blocks of UB, so an epilogue tile needs a multiple of 16 columns");
+    static_assert(COLUMNS % 16 == 0,
+                  "rows of D start on whole blocks of UB, so an epilogue tile needs a multiple of 16 columns");
     static_assert(UB_STAGES * STAGE_BYTES + SCRATCH_BYTES <= ArchTag::UB_SIZE,
                   "the epilogue does not fit in UB: an element of its tile takes 6 bytes for each stage, and 4 more");
 
@@ -117,7 +121,8 @@ private:
     CATLASS_DEVICE void CopyOut(MatrixCoord const& corner, MatrixCoord const& size)
     {
         auto gmD = InGm<ElementD>(params.ptrD)[params.layoutD.GetOffset(corner)];
-        typename TileCopy::CopyUbToGmD{}(gmD, ubD[outRing.BeginRead()], params.layoutD.GetTileLayout(size), {ROWS, COLUMNS});
+        typename TileCopy::CopyUbToGmD{}(gmD, ubD[outRing.BeginRead()], params.layoutD.GetTileLayout(size),
+                                         {ROWS, COLUMNS});
         outRing.EndRead();
     }
 

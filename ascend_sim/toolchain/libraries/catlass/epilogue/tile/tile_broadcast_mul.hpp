@@ -1,4 +1,4 @@
-// A tile times a row, or times a column. Neither is ever spread out in memory: a stride of 0 reads the same block again.
+// A tile times a row, or times a column. Neither is spread out in memory: a stride of 0 reads a block again.
 #pragma once
 
 #include "catlass/matrix_coord.hpp"

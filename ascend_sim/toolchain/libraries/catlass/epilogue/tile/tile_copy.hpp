@@ -28,8 +28,9 @@ struct CopyGm2Ub {
     using Element = typename GmType::Element;
     using Layout = typename GmType::Layout;
 
-    CATLASS_DEVICE void operator()(AscendC::LocalTensor<Element> const& ubTile, AscendC::GlobalTensor<Element> const& gmTile,
-                                   Layout const& layoutDst, Layout const& layoutSrc) const
+    CATLASS_DEVICE void operator()(AscendC::LocalTensor<Element> const& ubTile,
+                                   AscendC::GlobalTensor<Element> const& gmTile, Layout const& layoutDst,
+                                   Layout const& layoutSrc) const
     {
         RowGaps<Element> gaps(layoutSrc, layoutDst);
         AscendC::DataCopyExtParams params(gaps.rows, gaps.bytes, gaps.inGm, gaps.inUb, 0);
@@ -42,8 +43,9 @@ struct CopyUb2Gm {
     using Element = typename GmType::Element;
     using Layout = typename GmType::Layout;
 
-    CATLASS_DEVICE void operator()(AscendC::GlobalTensor<Element> const& gmTile, AscendC::LocalTensor<Element> const& ubTile,
-                                   Layout const& layoutDst, Layout const& layoutSrc) const
+    CATLASS_DEVICE void operator()(AscendC::GlobalTensor<Element> const& gmTile,
+                                   AscendC::LocalTensor<Element> const& ubTile, Layout const& layoutDst,
+                                   Layout const& layoutSrc) const
     {
         RowGaps<Element> gaps(layoutDst, layoutSrc);
         AscendC::DataCopyExtParams params(gaps.rows, gaps.bytes, gaps.inUb, gaps.inGm, 0);
@@ -54,7 +56,8 @@ struct CopyUb2Gm {
 // The copies of an epilogue. List the types of its inputs, and then that of D.
 template <class ArchTag, class... Types>
 struct TileCopy {
-    static_assert(DEPENDENT_FALSE<ArchTag>, "an epilogue's TileCopy takes the types of C, of up to two more inputs, and of D");
+    static_assert(DEPENDENT_FALSE<ArchTag>,
+                  "an epilogue's TileCopy takes the types of C, of up to two more inputs, and of D");
 };
 
 template <class ArchTag, class CType, class DType>

@@ -30,7 +30,8 @@ struct TileRules {
                       std::is_same_v<Element, float> || std::is_same_v<Element, int8_t>,
                   "A and B must be half, bfloat16_t, float or int8_t");
 
-    static_assert(L0::M == L1::M && L0::N == L1::N, "L0TileShape must have the M and N of L1TileShape: only K is cut again");
+    static_assert(L0::M == L1::M && L0::N == L1::N,
+                  "L0TileShape must have the M and N of L1TileShape: only K is cut again");
     static_assert(L0::K <= L1::K, "an L0 tile is a slice of an L1 tile, so its K cannot be the larger");
     static_assert(L0::M > 0 && L0::N > 0 && L0::K > 0, "a tile cannot have a side of 0");
     static_assert(L1::M % 16 == 0 && L1::N % 16 == 0 && L1::K % 16 == 0 && L0::K % 16 == 0,
@@ -141,8 +142,8 @@ private:
 
     // The main loop, over K.
     CATLASS_DEVICE void Issue(AscendC::GlobalTensor<ElementA> const& gmA, LayoutA const& layoutA,
-                              AscendC::GlobalTensor<ElementB> const& gmB, LayoutB const& layoutB, GemmCoord const& shape,
-                              Output const& output)
+                              AscendC::GlobalTensor<ElementB> const& gmB, LayoutB const& layoutB,
+                              GemmCoord const& shape, Output const& output)
     {
         assert(shape.m() <= M && shape.n() <= N, "a block of %u x %u is larger than L1TileShape", shape.m(), shape.n());
         assert(shape.m() > 0 && shape.n() > 0 && shape.k() > 0, "a block cannot have a side of 0");
@@ -169,7 +170,7 @@ private:
         Fetched const& tile = inL1[stage];
         if (tile.isFirst) sumStage = l0CRing.BeginWrite();
 
-        // Whole fractals. The surplus rows and columns stay in L0C. (With m = 1, Mmad would expect A in another layout.)
+        // Whole fractals: with m = 1, Mmad would expect A in another layout. What is surplus stays in L0C.
         uint32_t m = RoundUp(tile.output.layout.shape(0), C0_NUM_PER_FRACTAL);
         uint32_t n = RoundUp(tile.output.layout.shape(1), C0_NUM_PER_FRACTAL);
         for (uint32_t from = 0; from < tile.k; from += L0_K) {
@@ -185,7 +186,9 @@ private:
             if (isLastSlice) l1Ring.EndRead();
 
             uint8_t unitFlag = Tile::UNIT_FLAG_OFF;
-            if constexpr (UNIT_FLAG) unitFlag = tile.isLast && isLastSlice ? Tile::UNIT_FLAG_FLIP : Tile::UNIT_FLAG_KEEP;
+            if constexpr (UNIT_FLAG) {
+                unitFlag = tile.isLast && isLastSlice ? Tile::UNIT_FLAG_FLIP : Tile::UNIT_FLAG_KEEP;
+            }
             uint32_t a = l0ARing.BeginRead(), b = l0BRing.BeginRead();
             tileMmad(l0C[sumStage], l0A[a], l0B[b], m, n, k, tile.isFirst && from == 0, unitFlag);
             l0ARing.EndRead();
@@ -217,7 +220,8 @@ private:
     Arch::StageRing<L1_STAGES, Event::MTE2_MTE1, Event::MTE1_MTE2> l1Ring;
     Arch::StageRing<L0A_STAGES, Event::MTE1_M, Event::M_MTE1> l0ARing;
     Arch::StageRing<L0B_STAGES, Event::MTE1_M, Event::M_MTE1, L0A_STAGES> l0BRing;
-    std::conditional_t<UNIT_FLAG, Arch::UnguardedRing<L0C_STAGES>, Arch::StageRing<L0C_STAGES, Event::M_FIX, Event::FIX_M>>
+    std::conditional_t<UNIT_FLAG, Arch::UnguardedRing<L0C_STAGES>,
+                       Arch::StageRing<L0C_STAGES, Event::M_FIX, Event::FIX_M>>
         l0CRing;
 
     Fetched inL1[L1_STAGES];

@@ -67,7 +67,10 @@ public:
         return isInitialized ? Status::kSuccess : Status::kInvalid;
     }
 
-    Status Run(aclrtStream stream, uint32_t blockDim, uint64_t fftsAddr = 0) { return (*this)(stream, blockDim, fftsAddr); }
+    Status Run(aclrtStream stream, uint32_t blockDim, uint64_t fftsAddr = 0)
+    {
+        return (*this)(stream, blockDim, fftsAddr);
+    }
 
 private:
     Params params{};

@@ -40,7 +40,10 @@ public:
         LayoutC layoutC;
     };
 
-    static bool CanImplement(Arguments const& args) { return args.problemShape.k() > 0 && args.ptrA && args.ptrB && args.ptrC; }
+    static bool CanImplement(Arguments const& args)
+    {
+        return args.problemShape.k() > 0 && args.ptrA && args.ptrB && args.ptrC;
+    }
 
     static size_t GetWorkspaceSize(Arguments const&) { return 0; }
 

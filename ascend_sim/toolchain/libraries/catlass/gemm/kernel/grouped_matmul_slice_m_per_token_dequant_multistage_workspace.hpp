@@ -22,8 +22,11 @@ public:
     uint32_t firstRow = 0, endRow = 0;  // of the group
     GemmCoord coord, shape;             // of the block, within its group
 
-    CATLASS_DEVICE GroupedBlocks(GemmCoord const& problemShape, MatrixCoord const& tileMN, GM_ADDR groupList, uint32_t groups)
-        : problem(problemShape), tile(tileMN), ends(InGm<ElementGroupList>(groupList)), groups(groups) {}
+    CATLASS_DEVICE GroupedBlocks(GemmCoord const& problemShape, MatrixCoord const& tileMN, GM_ADDR groupList,
+                                 uint32_t groups)
+        : problem(problemShape), tile(tileMN), ends(InGm<ElementGroupList>(groupList)), groups(groups)
+    {
+    }
 
     // Moves to this core's next block. False if there is none.
     CATLASS_DEVICE bool Next()
@@ -45,8 +48,8 @@ private:
     {
         int64_t end = ends.GetValue(next);
         assert(end >= endRow && end <= problem.m(),
-               "groupList[%u] is %ld, outside %u to %u: the list holds the row at which each group ends, not its size", next,
-               end, endRow, problem.m());
+               "groupList[%u] is %ld, outside %u to %u: the list holds the row at which each group ends, not its size",
+               next, end, endRow, problem.m());
         group = next;
         firstRow = endRow;
         endRow = end;
@@ -63,7 +66,8 @@ private:
 
 // The int32 sums pass through a workspace in which each AI Core has WORKSPACE_STAGES places of one block each. They are
 // used again and again, so the workspace stays small enough for L2 however large D is.
-template <class BlockMmad_, class BlockEpilogue_, class BlockScheduler_, uint32_t WORKSPACE_STAGES, class ElementGroupList>
+template <class BlockMmad_, class BlockEpilogue_, class BlockScheduler_, uint32_t WORKSPACE_STAGES,
+          class ElementGroupList>
 class GroupedMatmulSliceMPerTokenDequantMultiStageWorkspace {
 public:
     using BlockMmad = BlockMmad_;
@@ -145,7 +149,8 @@ private:
             MatrixCoord corner = blocks.coord.GetCoordMN() * L1TileShape::ToCoordMN();
             int64_t inA = layoutA.GetOffset({blocks.firstRow + corner.row(), 0});
             int64_t inB = blocks.group * layoutB.Capacity() + layoutB.GetOffset({0, corner.column()});
-            SendBlock(sender, blockMmad, gmA[inA], layoutA, gmB[inB], layoutB, Place(params, stage), layoutC, blocks.shape);
+            SendBlock(sender, blockMmad, gmA[inA], layoutA, gmB[inB], layoutB, Place(params, stage), layoutC,
+                      blocks.shape);
         }
     }
 
@@ -160,9 +165,10 @@ private:
             // To the epilogue, the group is the whole problem.
             uint64_t group = blocks.group, first = blocks.firstRow;
             uint32_t rows = blocks.endRow - blocks.firstRow;
-            blockEpilogue.UpdateParams({params.ptrScale + group * n * sizeof(typename BlockEpilogue::ElementScale), {n},
-                                        params.ptrPerTokenScale + first * sizeof(typename BlockEpilogue::ElementPerTokenScale),
-                                        {rows}, params.ptrD + first * n * sizeof(typename BlockEpilogue::ElementD), {rows, n}});
+            GM_ADDR scale = params.ptrScale + group * n * sizeof(typename BlockEpilogue::ElementScale);
+            GM_ADDR perToken = params.ptrPerTokenScale + first * sizeof(typename BlockEpilogue::ElementPerTokenScale);
+            GM_ADDR d = params.ptrD + first * n * sizeof(typename BlockEpilogue::ElementD);
+            blockEpilogue.UpdateParams({scale, {n}, perToken, {rows}, d, {rows, n}});
 
             uint32_t stage = receiver.BeginRead();
             blockEpilogue(L1TileShape::ToCoord(), blocks.coord, blocks.shape, Place(params, stage), layoutC);

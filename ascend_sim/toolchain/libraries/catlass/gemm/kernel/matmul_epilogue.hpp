@@ -56,7 +56,8 @@ public:
     CATLASS_HOST_DEVICE static Params ToUnderlyingArguments(Arguments const& args, GM_ADDR workspace)
     {
         uint32_t m = args.problemShape.m(), n = args.problemShape.n(), k = args.problemShape.k();
-        return {args.problemShape, args.ptrA, {m, k}, args.ptrB, {k, n}, workspace, {args.ptrD, {m, n}, args.ptrD, {m, n}}};
+        typename BlockEpilogue::Params inPlace{args.ptrD, {m, n}, args.ptrD, {m, n}};
+        return {args.problemShape, args.ptrA, {m, k}, args.ptrB, {k, n}, workspace, inPlace};
     }
 
     CATLASS_DEVICE void operator()(Params const& params)

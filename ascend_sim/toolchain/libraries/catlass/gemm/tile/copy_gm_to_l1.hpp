@@ -5,8 +5,8 @@
 
 namespace Catlass::Gemm::Tile {
 
-// A line is what lies together in GM: a row of a row-major matrix, or a column of a column-major one. The copy knows only
-// lines, so the same instruction makes zN of the first and nZ of the second.
+// A line is what lies together in GM: a row of a row-major matrix, or a column of a column-major one. The copy knows
+// only lines, so the same instruction makes zN of the first and nZ of the second.
 template <class ArchTag, class GmType>
 struct CopyGmToL1 {
     using Element = typename GmType::Element;
@@ -17,8 +17,9 @@ struct CopyGmToL1 {
     static_assert(BY_ROWS || std::is_same_v<LayoutSrc, layout::ColumnMajor>,
                   "A and B must be layout::RowMajor or layout::ColumnMajor");
 
-    CATLASS_DEVICE void operator()(AscendC::LocalTensor<Element> const& l1Tile, AscendC::GlobalTensor<Element> const& gmTile,
-                                   LayoutDst const& layoutDst, LayoutSrc const& layoutSrc) const
+    CATLASS_DEVICE void operator()(AscendC::LocalTensor<Element> const& l1Tile,
+                                   AscendC::GlobalTensor<Element> const& gmTile, LayoutDst const& layoutDst,
+                                   LayoutSrc const& layoutSrc) const
     {
         constexpr int LINES = BY_ROWS ? 0 : 1, ALONG = 1 - LINES;  // axes
         constexpr int64_t LONGEST_PITCH = 65535;

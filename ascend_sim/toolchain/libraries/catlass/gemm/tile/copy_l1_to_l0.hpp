@@ -19,8 +19,9 @@ struct CopyL1ToL0 {
     static_assert(!TRANSPOSES || sizeof(Element) <= 2,
                   "this library multiplies floats only when A is layout::RowMajor and B is layout::ColumnMajor");
 
-    CATLASS_DEVICE void operator()(AscendC::LocalTensor<Element> const& l0Tile, AscendC::LocalTensor<Element> const& l1Tile,
-                                   LayoutDst const& layoutDst, LayoutSrc const& layoutSrc) const
+    CATLASS_DEVICE void operator()(AscendC::LocalTensor<Element> const& l0Tile,
+                                   AscendC::LocalTensor<Element> const& l1Tile, LayoutDst const& layoutDst,
+                                   LayoutSrc const& layoutSrc) const
     {
         if constexpr (TRANSPOSES && sizeof(Element) == 1) {
             LoadSquares(l0Tile, l1Tile, layoutDst, layoutSrc);
@@ -59,11 +60,12 @@ private:
         params.dstGap = 2 * layoutDst.step(OTHER_AXIS) - 1;
         params.dstFracGap = layoutDst.step(OTHER_AXIS) - 1;
 
-        // With an odd number of fractals, half of the last square is surplus. In L0A it lands beyond the tile. In L0B it
-        // lands on the start of the next line, so that line must be written after it.
+        // With an odd number of fractals, half of the last square is surplus. In L0A it lands beyond the tile. In L0B
+        // it lands on the start of the next line, so that line must be written after it.
         bool spills = K_AXIS == 0 && layoutDst.count(OTHER_AXIS) % 2 == 1;
         for (uint32_t k = 0; k < layoutDst.count(K_AXIS); ++k) {
-            AscendC::LoadDataWithTranspose(l0Tile[k * layoutDst.step(K_AXIS) * FRACTAL], l1Tile[k * 2 * FRACTAL], params);
+            AscendC::LoadDataWithTranspose(l0Tile[k * layoutDst.step(K_AXIS) * FRACTAL], l1Tile[k * 2 * FRACTAL],
+                                           params);
             if (spills) AscendC::PipeBarrier<PIPE_MTE1>();
         }
     }

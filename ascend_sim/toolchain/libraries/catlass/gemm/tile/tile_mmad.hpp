@@ -5,7 +5,7 @@
 
 namespace Catlass::Gemm::Tile {
 
-// The values of `unitFlag`. With KEEP and FLIP an instruction waits for its turn at L0C, and FLIP then passes the turn on.
+// The values of `unitFlag`. With KEEP and FLIP an instruction waits for its turn at L0C. FLIP then passes it on.
 constexpr uint8_t UNIT_FLAG_OFF = 0, UNIT_FLAG_KEEP = 2, UNIT_FLAG_FLIP = 3;
 
 template <class ArchTag, class AType, class BType, class BiasType = void>
@@ -30,7 +30,9 @@ struct TileMmad {
 
         // The chip keeps sums into the same place in order only when they are large.
         constexpr uint32_t SELF_ORDERING_FRACTALS = 10;
-        if ((m / C0_NUM_PER_FRACTAL) * (n / C0_NUM_PER_FRACTAL) < SELF_ORDERING_FRACTALS) AscendC::PipeBarrier<PIPE_M>();
+        if ((m / C0_NUM_PER_FRACTAL) * (n / C0_NUM_PER_FRACTAL) < SELF_ORDERING_FRACTALS) {
+            AscendC::PipeBarrier<PIPE_M>();
+        }
     }
 };
 
