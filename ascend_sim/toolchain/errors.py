@@ -102,6 +102,9 @@ def _finding(message: str, locations: list[Location]) -> Finding:
     if name in _vendor_names() and (header or name not in _our_words()):
         why = "it is part of Ascend C: this is a gap in the simulator, not a mistake in your code"
         return Finding("not-implemented", "error", f"ascend-sim does not have `{name}` yet", locations, why=why)
+    if header and name.startswith(("catlass/", "tla/")):
+        fix = f"check the name: ascend-sim has only the part of CATLASS that is in {LIBRARIES / 'catlass'}"
+        return Finding("compile", "error", f"there is no header `{name}`", locations, help=fix)
     in_a_word = _ESCAPED.search(message) or message.startswith("extended character")
     message = _ESCAPED.sub(lambda escape: chr(int(escape[1], 16)), message)
     if in_a_word and (character := next((each for each in message if not (each.isascii() or each.isalpha())), "")):

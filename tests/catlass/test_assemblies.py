@@ -19,6 +19,9 @@ BASIC = {
     ),
 }
 FUSED = """
+using Halves = GemmType<half, Row>;
+BASIC(relu, Block::BlockMmad<MmadAtlasA2Pingpong<true>, GemmShape<32, 32, 32>, GemmShape<32, 32, 32>,
+                             Halves, Halves, Halves, void, Tile::ReluTileCopy<A2, Halves, Halves, Halves>>)
 FUSED(add, Mmads<MmadAtlasA2Pingpong<true>, half, half>, AddX<half, 1024>)
 FUSED(gelu, Mmads<MmadAtlasA2PreloadAsyncWithCallback<1, 2, 2, 2, 1, true, true>, half, float>, Gelus<half, 2048>)
 """
@@ -86,6 +89,14 @@ def test_matmul_with_an_epilogue(assemble, name):
         else:
             wanted = c / 2 * (1 + np.tanh(np.sqrt(2 / np.pi) * (c + 0.044715 * c**3)))
             np.testing.assert_allclose(run["d"], wanted, rtol=1e-3, atol=1e-6)
+
+
+def test_relu_in_the_fixpipe_comes_after_the_whole_sum(assemble):
+    a, b = (np.random.default_rng(7).integers(-4, 5, shape) for shape in ((45, 70), (70, 37)))
+    kernel = assemble(FUSED, auto_sync=False).relu
+    run = kernel[2](np.float16(a), np.float16(b), ascend_sim.empty((45, 37), np.float16), 45, 37, 70)
+    assert_clean(run)
+    np.testing.assert_array_equal(run["c"], np.maximum(a @ b, 0))
 
 
 def check_grouped(assemble, name, rng, ends, m, n, k, **options):

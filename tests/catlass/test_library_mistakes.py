@@ -57,6 +57,11 @@ def test_the_other_chip_is_refused(build):
         )
 
 
+def test_a_header_that_we_lack(build):
+    with pytest.raises(CompileError, match="only the part of CATLASS"):
+        build('#include "catlass/gemm/kernel/splitk_matmul.hpp"', "dav-2201")
+
+
 def test_a_short_array_leads_to_the_call_in_the_kernel(assemble):
     kernel = assemble(f"""
         __global__ __cube__ void own(GM_ADDR a, GM_ADDR b, GM_ADDR c, SIZES)
