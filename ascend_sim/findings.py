@@ -21,6 +21,7 @@ class Location:
     text: str = ""
     column: int = 0  # Of the underlined part, counted in characters from 0.
     width: int = 0  # 0 underlines the whole line.
+    is_context: bool = False  # It only helps to read the others, such as a caller or where an offset comes from.
 
 
 @dataclass
@@ -38,7 +39,10 @@ class Finding:
     other_cores: int = 0
     count: int = 1
     late: list[int] = field(default_factory=list)  # For a race: the call to hold back so that it bites.
-    subject: str = ""  # Of the findings with one subject, such as a buffer that is too small, only the worst is shown.
+    # Of the findings that share a subject, such as a buffer that is too small, only the worst is shown.
+    # A subject that names a line, as `Site.key` does, holds across launches.
+    subjects: list[str] = field(default_factory=list)
+    follows: list[str] = field(default_factory=list)  # It is dropped beside an error whose kind or subject starts so.
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)

@@ -130,7 +130,7 @@ class Run:
         # Delays can cancel out, or end at once because other work depends on them. So try one race at a time,
         # and last those of a line with itself.
         races = [finding for finding in self.findings if finding.late]
-        races.sort(key=lambda race: len({location.line for location in race.locations}) == 1)
+        races.sort(key=lambda race: len({location.line for location in race.locations[:2]}) == 1)
         tries = (self.replay(Order(late=(tuple(race.late),), patient=True)) for race in races[:MOST_RACES_TRIED])
         return next(filter(self._differs_from, tries), first)
 
@@ -150,7 +150,8 @@ class Run:
             "format": REPORT_FORMAT,
             "arch": self.arch,
             "findings": [
-                {key: value for key, value in finding.items() if key not in ("late", "subject")} for finding in findings
+                {key: value for key, value in finding.items() if key not in ("late", "subjects", "follows")}
+                for finding in findings
             ],
             "launches": [
                 {"kernel": launch.kernel, "estimated_us": launch.estimated_us, "cpu_seconds": launch.cpu_seconds}

@@ -5,6 +5,9 @@ comparing take a few integer operations. A lane counts that pipe's instructions.
 lanes count each pipe's waits for other cores; `History` keeps what those waits brought.
 """
 
+from collections.abc import Hashable
+
+from ascend_sim.checks.cross_flags import FlagCall
 from ascend_sim.checks.data_cache import DataCache
 from ascend_sim.chips import Pipe
 
@@ -43,6 +46,8 @@ class History:
         self.index = index
         self.label = label
         self.cache = DataCache()
+        self.flag_calls: dict[Hashable, FlagCall] = {}  # Its cross-core sets and waits.
+        self.has_tpipe = self.uses_mutexes = False  # So that a fix can be in the kernel's own style.
         self._learnt: dict[int, list[Knowledge]] = {}
 
     def learn(self, pipe: Pipe, knowledge: Knowledge) -> Clock:

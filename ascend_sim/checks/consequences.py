@@ -1,33 +1,65 @@
-"""One cause is one finding: drops those that only follow from another."""
+"""One cause is one finding: joins those that share a subject, and drops those that only follow from another."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
-from ascend_sim.findings import Finding, errors_in
+from ascend_sim.findings import SEVERITIES, Finding, errors_in
 
+MOST_OTHER_OVERRUNS = 3
 # An error of the first kind accounts for findings of these kinds that point to the line that it is on.
 _BRINGS = {
-    "out-of-bounds": ("race", "uninitialized", "bad-argument"),
-    "misaligned": ("race", "uninitialized", "bad-argument", "out-of-bounds"),
+    "out-of-bounds": ("race", "bad-argument"),
+    "misaligned": ("race", "bad-argument", "out-of-bounds"),
     "queue-misuse": ("race",),
-    "race": ("uninitialized",),
 }
+_LEAVE_DATA_UNWRITTEN = ("out-of-bounds", "misaligned", "race")
 
 
 def causes(findings: Sequence[Finding]) -> list[Finding]:
     """`findings` are one launch's, in the order in which they were made."""
     errors = errors_in(findings)
-    kept: list[Finding] = []
-    for finding in findings:
-        lines = {(place.file, place.line) for place in finding.locations}
-        if not any(
-            finding.kind in _BRINGS.get(error.kind, ()) and (place.file, place.line) in lines
-            for error in errors
-            for place in error.locations[:1]
-        ):
-            kept.append(finding)
-    return [finding for finding in kept if not finding.subject or finding is _worst(kept, finding.subject)]
+    kept = []
+    for group in _by_subject([each for each in findings if not _on_the_line_of(errors, each)]):
+        worst = min(group, key=lambda finding: (SEVERITIES.index(finding.severity), finding.kind != "race"))
+        others = [error for error in errors if not any(error is member for member in group)]
+        if not any(_follows(worst, error) for error in others):
+            kept.append(_with_overruns(worst, group) if worst.kind == "out-of-bounds" else worst)
+    return kept or errors[:1]
 
 
-def _worst(findings: Sequence[Finding], subject: str) -> Finding:
-    same = [finding for finding in findings if finding.subject == subject]
-    return (errors_in(same) or same)[0]
+def unexplained(findings: Sequence[Finding], earlier: Sequence[Finding]) -> list[Finding]:
+    """Without the unwritten data that the errors of earlier launches account for."""
+    explained = any(error.kind in _LEAVE_DATA_UNWRITTEN for error in errors_in(earlier))
+    return [finding for finding in findings if not (explained and finding.kind == "uninitialized")]
+
+
+def _on_the_line_of(errors: Sequence[Finding], finding: Finding) -> bool:
+    lines = {(place.file, place.line) for place in finding.locations if not place.is_context}
+    return any(
+        finding.kind in _BRINGS.get(error.kind, ()) and (place.file, place.line) in lines
+        for error in errors
+        for place in error.locations[:1]
+    )
+
+
+def _follows(finding: Finding, error: Finding) -> bool:
+    if finding.kind == "uninitialized" and error.kind in _LEAVE_DATA_UNWRITTEN:
+        return True
+    return any(subject.startswith(tuple(finding.follows)) for subject in (error.kind, *error.subjects))
+
+
+def _by_subject(findings: Sequence[Finding]) -> list[list[Finding]]:
+    groups: list[list[int]] = []
+    for number, finding in enumerate(findings):
+        joined = [each for each in groups if any({*finding.subjects} & {*findings[at].subjects} for at in each)]
+        groups = [each for each in groups if each not in joined]
+        groups.append(sorted([number, *(at for each in joined for at in each)]))
+    return [[findings[at] for at in group] for group in sorted(groups)]
+
+
+def _with_overruns(worst: Finding, group: Sequence[Finding]) -> Finding:
+    """That several arrays are overrun alike is a clue: the count or the loop is at fault, not one array's size."""
+    same_array = [each for each in group if each.subjects[:1] == worst.subjects[:1]]
+    others = {each.subjects[0]: each for each in reversed(group) if each not in same_array and each.locations}
+    marks = [replace(each.locations[0], label=f"also: {each.message}") for each in reversed(others.values())]
+    return replace(worst, locations=[*worst.locations, *marks[:MOST_OTHER_OVERRUNS]])

@@ -23,7 +23,7 @@ class Reporter:
         self._by_lines: dict[Hashable, Finding] = {}
         self._cores: defaultdict[int, set[str]] = defaultdict(set)
 
-    def report(self, cause: Hashable, core: str, describe: Callable[[], Finding]) -> None:
+    def report(self, cause: Hashable, core: str, describe: Callable[[], Finding]) -> Finding:
         """Count `cause`. Describing it is slow, so `describe` runs only the first time."""
         if (finding := self._by_cause.get(cause)) is None:
             described = describe()
@@ -32,6 +32,7 @@ class Reporter:
         cores = self._cores[id(finding)]
         cores.add(core)
         finding.other_cores = len(cores) - 1
+        return finding
 
     def repeat(self, finding: Finding, core: str = "") -> None:
         """Count a finding that is described already."""
@@ -40,13 +41,18 @@ class Reporter:
 
     def adopt(self, finding: Finding) -> None:
         """Take over a finding that another reporter has counted."""
-        known = self._enrol(finding)
+        lasting = {subject for subject in finding.subjects if "@" in subject}
+        rivals = (each for each in self.findings if each.severity in (finding.severity, "error"))
+        known = next((each for each in rivals if lasting & {*each.subjects}), None) or self._enrol(finding)
         if known is not finding:
             known.count += finding.count
 
     def _enrol(self, finding: Finding) -> Finding:
         """Two call stacks that end on the same lines are one mistake to the reader."""
-        lines = frozenset((place.file, place.line) for place in finding.locations) or finding.message
+        lines = (
+            frozenset((place.file, place.line) for place in finding.locations if not place.is_context)
+            or finding.message
+        )
         cause = (finding.kind, finding.severity, lines)
         if cause not in self._by_lines:
             self._by_lines[cause] = finding

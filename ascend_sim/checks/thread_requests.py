@@ -141,6 +141,7 @@ def advice(uses: Mapping[int, Use], places: Mapping[int, Place], names: Names) -
                 f"each warp {place.verb} {used:.0f} bytes of {home.title}, but moves {moved:.0f}",
                 [place.mark(f"{moved / LINE_BYTES:.3g} lines of {LINE_BYTES} bytes for each request", home.name)],
                 why="a warp's accesses to GM are served in whole lines, and these lanes are far apart",
+                on_chip="the result is right, but the extra lines take time",
                 help="let neighbouring threads touch neighbouring elements; to reorder data, go through UB",
             )
         if use.passes >= 2 * use.fewest_passes > 0:
@@ -151,6 +152,7 @@ def advice(uses: Mapping[int, Use], places: Mapping[int, Place], names: Names) -
                 f"where {use.fewest_passes / use.requests:.3g} would do",
                 [place.mark("lanes queue for the same bank", home.name)],
                 why=f"different words that lie a multiple of {BANKS * BANK_BYTES} bytes apart share a sub-bank of UB",
+                on_chip="the result is right, but each extra pass takes time",
                 help=f"pad each row by {BANK_BYTES} bytes, or let neighbouring threads touch neighbouring elements",
             )
 

@@ -1,10 +1,13 @@
 """Turns what the native checks of SIMT threads have seen into findings. `shadow.cpp` holds the rules."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+from ascend_sim.checks.bounds import overrun_by
 from ascend_sim.checks.thread_places import THREAD_BITS, WARP, Home, Names, Place
 from ascend_sim.findings import Finding
+from ascend_sim.instructions.derivation import loop_around
 
 
 class Event(NamedTuple):
@@ -38,7 +41,7 @@ def _lines(event: Event) -> frozenset[tuple[str, int]]:
 
 
 def _home(event: Event, names: Names) -> Home:
-    return names.home(event.detail) or Home("", "UB", event.detail, 0)
+    return (names.home(event.detail) or Home("", "UB", event.detail, 0)).reached_from(event.place)
 
 
 _CONFLICTS = {
@@ -75,7 +78,11 @@ def _race(event: Event, names: Names) -> Finding:
         "race",
         "error" if event.kind == "race" else "warning",
         f"{first} and {second} {action} {home.element(later.size)}",
-        [later.mark(f"{second} {later.verb} it", home.name), earlier.mark(f"{first} {earlier.verb} it", home.name)],
+        [
+            later.mark(f"{second} {later.verb} it", home.on_the_line),
+            earlier.mark(f"{first} {earlier.verb} it", home.reached_from(earlier).alias or home.name),
+            *(later.derivation() if both_write else ()),
+        ],
         why=_CONFLICTS[event.kind] or f"{why}, and nothing orders these two accesses",
         on_chip="no error, and "
         + ("either write may be the one that stays" if both_write else "the read sees the old value or the new"),
@@ -83,6 +90,7 @@ def _race(event: Event, names: Names) -> Finding:
         if event.kind in ("plain flag", "handed over")
         else fix,
         late=list(earlier.site.stack),
+        subjects=[f"threads share {home.subject}"],
     )
 
 
@@ -93,16 +101,20 @@ def _out_of_bounds(event: Event, names: Names) -> Finding:
             "out-of-bounds",
             "error",
             f"{thread} {place.verb} an address that lies in no GM allocation and no `__ubuf__` array",
-            [place.mark("")],
+            [place.mark(""), *place.derivation()],
+            why="nothing checks an index against the size of its array",
             on_chip="the core faults, or other data is hit",
             help="check the index, and that the memory has not been freed",
         )
+    home = home.reached_from(place)
     harmless = event.kind == "in padding"
     room = f"{home.size // place.size} elements" if home.name and not home.offset % place.size else f"{home.size} bytes"
     side = "before the start" if home.offset < 0 else "past the end"
-    locations = [place.mark(side, home.name)]
+    locations = [place.mark(side, home.on_the_line)]
     if home.site:
-        locations.append(home.site.mark(f"{home.size} bytes set aside here"))
+        locations.append(home.site.seen_from(place.site).mark(f"{home.size} bytes set aside here"))
+    locations += place.derivation()[:2]
+    guarded = re.search(r"\bif\s*\(", place.site.code) or loop_around(place.site)
     harm = "whatever lies next to it is " + ("read" if place.kind == "load" else "overwritten") + ", or the core faults"
     return Finding(
         "out-of-bounds",
@@ -111,9 +123,16 @@ def _out_of_bounds(event: Event, names: Names) -> Finding:
         locations,
         why="nothing checks an index against the size of its array",
         on_chip="it lands in the padding that `aclrtMalloc` adds" if harmless else harm,
-        help="a grid often has more threads than elements: guard the access with `if (i < n)`, and check the index"
-        if home.space == "GM"
-        else "check the index against the array's size; an `extern` array gets its size, in bytes, from the launch",
+        help="an `extern` array gets its size, in bytes, from the launch: check that, and the index"
+        if home.site and "extern" in home.site.code
+        else f"check the index, and the bound that limits it: the last element is {home.size // place.size - 1}"
+        if guarded or home.space != "GM"
+        else "a grid often has more threads than elements: guard the access with `if (i < n)`, and check the index",
+        subjects=[
+            f"the end of {home.subject}",
+            overrun_by(place.site),
+            f"element {home.offset // place.size} of {home.space}",
+        ],
     )
 
 
@@ -123,7 +142,7 @@ def _misaligned(event: Event, names: Names) -> Finding:
         "misaligned",
         "error",
         f"{names.of_thread(event.who)} {place.verb} {place.size} bytes at byte {home.offset} of {home.title}",
-        [place.mark(f"{event.detail % place.size} past a multiple of {place.size}", home.name)],
+        [place.mark(f"{event.detail % place.size} past a multiple of {place.size}", home.on_the_line)],
         why="a thread's load or store must start at a multiple of its size",
         on_chip="the core faults, or the wrong bytes are used",
         help="cast to a wider type only at a multiple of its size",
@@ -137,10 +156,11 @@ def _unwritten(event: Event, names: Names) -> Finding:
         "uninitialized",
         "error" if on_chip else "warning",
         f"{names.of_thread(event.who)} {place.verb} {home.element(place.size)}, which {problem}",
-        [place.mark("", home.name)],
+        [place.mark("", home.on_the_line)],
         why="neither UB nor fresh GM is cleared for a kernel",
         on_chip="it gets whatever an earlier block or kernel left there",
         help="write it first; fresh memory is not zero",
+        subjects=[f"unwritten {home.subject}"],
     )
 
 

@@ -127,7 +127,8 @@ def _thread_grid(entry: Entry, configuration: Sequence[Size]) -> tuple[Grid, int
 def run(runtime: Runtime, entry: Entry, grid: Grid, arguments: bytes, settings: Settings) -> Outcome:
     started = _cpu_seconds()
     program = NativeProgram(runtime, entry, arguments, settings.timeout)
-    options = Options(settings.order, entry.module.image.auto_sync, settings.values, settings.watch)
+    image = entry.module.image
+    options = Options(settings.order, image.auto_sync, settings.values, settings.watch, image.ssbuf)
     launch = (ThreadLaunch if grid.threads else Launch)(entry.module.chip, runtime.memory, program, grid, options)
     signal.setitimer(signal.ITIMER_PROF, settings.timeout)
     try:

@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
@@ -35,7 +36,7 @@ def frames_at(binary: str | Path, addresses: Iterable[int]) -> dict[int, list[Fr
 def origin_of(frames: Iterable[Frame], sources: Mapping[str, str], places: Sequence[Place] = ()) -> Origin:
     """The innermost frame in the learner's code, and the function of ours that it calls."""
     names = {rooted(name): name for name in sources}
-    called = ""
+    called, found = "", []
     for function, file, line in frames:
         if _COPIES_A_STRUCT.search(function):
             continue  # Its line is the struct's.
@@ -43,11 +44,16 @@ def origin_of(frames: Iterable[Frame], sources: Mapping[str, str], places: Seque
             place = places[line - 1]
             return Origin(place.file, place.line, place.api, _lines(sources[place.file]), place.arguments)
         if name := names.get(rooted(file)):
-            return Origin(name, line, _plain_name(called), _lines(sources[name]))
-        if not is_ours(file) and Path(file).is_file():
-            return Origin(file, line, _plain_name(called), _lines(Path(file).read_text(errors="replace")))
-        called = called if Path(file).name.startswith("number") else function  # Using a `half` is no API call.
-    return UNKNOWN
+            found.append((name, line, _plain_name(called), _lines(sources[name])))
+        elif not is_ours(file) and Path(file).is_file():
+            found.append((file, line, _plain_name(called), _lines(Path(file).read_text(errors="replace"))))
+        elif found or Path(file).name.startswith("number"):  # Using a `half` is no API call.
+            continue
+        called = function
+    origin = None
+    for facts in reversed(found):
+        origin = Origin(*facts, caller=origin)
+    return origin or UNKNOWN
 
 
 @lru_cache(32)
@@ -99,7 +105,7 @@ def host_site(stack: Sequence[tuple[str, int]], api: str, sources: Mapping[str, 
 
     def resolve(_: tuple[int, ...]) -> Origin:
         origin = origin_of((frame for binary, address in stack for frame in _host_frames(binary, address)), sources)
-        return Origin(origin.file, origin.line, api, origin.source)
+        return replace(origin, api=api)
 
     return Site(tuple(address for _, address in stack), resolve)
 

@@ -6,7 +6,7 @@ from functools import partial
 from typing import get_args
 
 from ascend_sim import limits
-from ascend_sim.checks.consequences import causes
+from ascend_sim.checks.consequences import causes, unexplained
 from ascend_sim.checks.reporter import Reporter
 from ascend_sim.device import launches
 from ascend_sim.device.arguments import Arguments
@@ -74,14 +74,14 @@ class Session:
 
     def note_use(self, task: Task, allocation: Allocation, mode: Mode, runs: Callable[[], Runs]) -> None:
         for finding in self.races.use(task, allocation, mode, runs):
-            self.reporter.repeat(finding)
+            self.reporter.adopt(finding)
 
     def read_back(self, allocation: Allocation, start: int, end: int, site: Site | None = None) -> None:
         """These bytes are a result. After another error, unwritten data in them is most likely its consequence."""
         others = [finding for finding in errors_in(self.reporter.findings) if finding.kind != "uninitialized"]
         if not (allocation.defined or allocation.fresh or others):
             for finding in self.memory.origins.in_result(allocation, self.memory.marks[start:end], start, site):
-                self.reporter.repeat(finding)
+                self.reporter.adopt(finding)
 
     def collect(self) -> tuple[list[Outcome], list[Finding]]:
         """Hand over the results so far."""
@@ -111,7 +111,7 @@ class Session:
             hung = any(finding.kind in ("deadlock", "limit") for finding in outcome.findings)
             stream.error = TASK_TIMEOUT if hung else CORE_FAULT
         self.output += outcome.output
-        for finding in outcome.findings:
+        for finding in unexplained(outcome.findings, self.reporter.findings):
             self.reporter.adopt(finding)
         for allocation in outcome.touched:
             for mode in get_args(Mode):

@@ -15,6 +15,7 @@ from ascend_sim.instructions.footprints import Runs, first_overlap
 from ascend_sim.machine.memory import Allocation
 
 Mode = Literal["reads", "writes", "updates"]  # The last is atomic.
+MISSING_WAIT = "the host's wait for"
 USES_KEPT = 32  # Of one allocation, between two moments at which the device is idle.
 
 
@@ -78,6 +79,9 @@ class StreamRaces:
     def _describe(self, allocation: Allocation, first: Use, second: Use) -> Finding:
         one, other = first.task, second.task
         memory = f"`{allocation.name}`" if allocation.name else "host memory" if allocation.on_host else "GM"
+        sites = [other.site, one.site]
+        if other.site and one.site:
+            sites = [other.site.seen_from(one.site), one.site]
         if other.stream is self.host:
             result = second.mode == "reads"
             problem = f"reads a result of {one.title} too early"
@@ -88,15 +92,16 @@ class StreamRaces:
                 f"only queues the {'kernel' if one.kernel else 'copy'}, which {first.mode} {memory}",
             )
             why = "a call that takes a stream returns immediately, and nothing has waited for that stream since"
-            fix = f"call `aclrtSynchronizeStream` before line {other.site.line if other.site else '?'}"
+            fix = f"call `aclrtSynchronizeStream` before line {sites[0].line if sites[0] else '?'}"
         else:
             message = f"{one.title} {first.mode} {memory} in one stream while {other.title} {second.mode} it in another"
             labels = f"{second.mode} it in one stream", f"{first.mode} it in another"
             why = "the tasks of one stream run in order, but two streams run side by side"
             fix = "use one stream, or put `aclrtRecordEvent` after one task and `aclrtStreamWaitEvent` before the other"
-        locations = [task.site.mark(label) for task, label in zip((other, one), labels, strict=True) if task.site]
+        locations = [site.mark(label) for site, label in zip(sites, labels, strict=True) if site]
+        subjects = [f"{MISSING_WAIT} {site.key}" for site in sites if site] if other.stream is self.host else []
         on_chip = "no error, and the data is sometimes old, or half old and half new"
-        return Finding("host-misuse", "error", message, locations, why, on_chip, fix)
+        return Finding("host-misuse", "error", message, locations, why, on_chip, fix, subjects=subjects)
 
 
 def _meet(first: Runs, second: Runs) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from ascend_sim.findings import Location
@@ -22,6 +22,11 @@ class Origin:
     source: Sequence[str] = ()  # The whole file's lines.
     # In translated code: where each operand stands, in characters from the start of the line, if it stands anywhere.
     arguments: Sequence[tuple[int, int] | None] | None = None
+    caller: "Origin | None" = None  # The learner's line that calls the function that this one is in.
+
+    def under(self, outer: "Origin") -> "Origin":
+        """With `outer` as the caller of its outermost function."""
+        return replace(self, caller=self.caller.under(outer) if self.caller else outer)
 
 
 class Site:
@@ -48,13 +53,63 @@ class Site:
         """The call as a message quotes it."""
         return f"`{self.origin.api}`" if self.origin.api else "a scalar access"
 
+    @property
+    def key(self) -> str:
+        """The same for all that happens on this line."""
+        return f"@{self.origin.file}:{self.line}"
+
+    @property
+    def code(self) -> str:
+        """The line without its comment."""
+        return self._text.partition("\n")[0].partition("//")[0]
+
+    @property
+    def is_c(self) -> bool:
+        """Is this a call of the C API?"""
+        return self.origin.api.startswith("asc_")
+
+    def on_line(self, number: int, *, alone: bool = False) -> "Site":
+        """Another line of the same function, or if `alone`, of one whose caller is not known."""
+        caller = None if alone else self.origin.caller
+        return Site.at(replace(self.origin, line=number, api="", arguments=None, caller=caller))
+
+    def seen_from(self, other: "Site") -> "Site":
+        """The innermost line that leads here and is in the file of `other`, if there is one."""
+        return next((each for each in reversed(self.path) if each.origin.file == other.origin.file), self)
+
+    def context(self, label: str) -> Location:
+        return replace(self.mark(label), is_context=True)
+
+    @cached_property
+    def caller(self) -> "Site | None":
+        return Site.at(self.origin.caller) if self.origin.caller else None
+
+    @property
+    def path(self) -> list["Site"]:
+        """The learner's lines from the kernel's own down to this one."""
+        return [*(self.caller.path if self.caller else ()), self]
+
+    def beside(self, other: "Site") -> tuple["Site", "Site"]:
+        """The lines by which both are reached, in the innermost function that leads to both."""
+        pairs = list(zip(self.path, other.path, strict=False))
+        return next((pair for pair in pairs if pair[0].key != pair[1].key), pairs[-1])
+
     def name_of(self, operand: Operand, writes: bool | None = None, otherwise: str = "") -> str:
         """The learner's expression for an operand, or else its memory and address."""
         if span := self._span_of(operand, writes):
             name = " ".join(self._text[slice(*span)].split())
+            name = re.sub(r"^\(__\w+__ [^()]*\*\)\s*|\.GetPhyAddr\(\)$", "", name)
             if len(name) <= LONGEST_NAME:
                 return name
         return otherwise or (f"{operand.space.name}+{operand.address}" if operand.address else operand.space.name)
+
+    def address_of(self, operand: Operand, writes: bool | None = None) -> str:
+        """All of the line that may go into an operand's address."""
+        if operand.position is not None:
+            return self.argument(operand.position)
+        span = self._scalar_span(writes)
+        access = span and re.match(r"\w+(?:\[(?:[^\[\]]|\[[^\]]*\])*\])+|\w+\.\w+\([^,;]*", self.code[span[0] :])
+        return access[0] if access else ""
 
     def argument(self, position: int) -> str:
         """An argument as the learner wrote it; empty if the line does not show it."""
@@ -64,15 +119,16 @@ class Site:
     def launch_argument(self, position: int) -> str:
         """Likewise for `kernel<<<...>>>(...)`."""
         call = re.search(r">>>\s*\(", self._text.partition(";")[0])
-        spans = _split(self._text, call.end()) if call else []
+        spans = split_arguments(self._text, call.end()) if call else []
         return self._text[slice(*spans[position])] if position < len(spans) else ""
 
     @property
     def assigned(self) -> str:
         """The variable that the line declares or assigns to."""
-        line = self._text.partition("\n")[0]
-        found = re.search(r"(\w+)(?:\[[^\]]*\])*\s*=[^=]", line) or re.search(r">\s+(\w+)\s*[({]", line)
-        return found[1] if found else ""
+        line = self.code
+        found = re.findall(r"(\w+)(?:\[[^\]]*\])*\s*=[^=]", line)
+        found = found or re.findall(r"(?:>|[)}],)\s+(\w+)\s*[({]", line)
+        return found[0] if len(found) == 1 else ""
 
     @property
     def receiver(self) -> str:
@@ -112,7 +168,7 @@ class Site:
         """`x` in `x.GetValue(i)`, or in `x[i]` if its side of the line subscripts nothing else."""
         if self._method_call:
             return self._method_call.span(1)
-        line = self._text.partition("\n")[0].partition("//")[0]
+        line = self.code
         subscripted = list(re.finditer(r"\b\w+(?=\[)", line))
         if writes is not None and (assignment := re.search(r"\]\s*([-+*/|&^]?)=(?!=)", line)):
             left = [match for match in subscripted if match.start() < assignment.start()]
@@ -125,13 +181,13 @@ class Site:
         if self.origin.arguments is not None:
             return [span if span and span[1] <= len(self._text) else None for span in self.origin.arguments]
         text = self._text
-        call = re.search(rf"\b{re.escape(self.origin.api)}\s*(?:<[^;]*?>\s*)?\(", text)
+        call = re.search(rf"\b{re.escape(self.origin.api)}\s*(?:<[^;]*?>\s*)?>?\(", text)
         if not self.origin.api or not call or "\n" in text[: call.start()]:
             return []
-        return _split(text, call.end())
+        return split_arguments(text, call.end())
 
 
-def _split(text: str, start: int) -> list[tuple[int, int]]:
+def split_arguments(text: str, start: int) -> list[tuple[int, int]]:
     """The arguments of a call whose opening bracket is just before `start`."""
     spans, depth = [], 0
     for place in range(start, len(text)):

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import replace
+from functools import partial
 from typing import Literal
 
 from ascend_sim.checks.bounds import Buffer
@@ -13,6 +14,7 @@ from ascend_sim.instructions import Operand
 from ascend_sim.machine.calls import Call, Steps, declares
 from ascend_sim.machine.core import Core
 from ascend_sim.machine.layout import CORE_BYTES, REPLY, SPACE_BYTES
+from ascend_sim.machine.static_kernels import new_allocator
 
 MOST_BUFFERS = 64
 
@@ -128,7 +130,8 @@ def allocate_tensor(call: Call, size: int, memory: str, next_free: int) -> Steps
         raise call.fault("bad-argument", f"{call.site.api} cannot allocate in {memory}, which is no memory of a core")
     arrays = (each.end for each in call.state.buffers if each.kind == "array" and each.space is space)
     start = round_up(max([next_free, *arrays]), ALIGNMENT[space])
-    return call.reply(ticket(reserve(call, space, size, "tensor", start=start)))
+    reply = call.reply(ticket(reserve(call, space, size, "tensor", start=start)))
+    return [partial(new_allocator, call.site, space), reply] if size and not next_free else reply
 
 
 @declares("memory.place")
@@ -140,9 +143,10 @@ def place_tensor(call: Call, position: str, address: int, size: int) -> Steps:
     capacity = call.chip.capacity[space]
     if address + size > capacity:
         message = f"this tensor ends at byte {address + size} of {space.name}, and {call.chip.arch} has {capacity}"
+        fix = "the second argument counts bytes, but the third counts elements"
         if address > capacity:
-            raise call.fault("capacity", message, on_chip="the core faults (error 507015)")
-        call.report("capacity", message, "warning", help="the third argument counts elements, not bytes")
+            raise call.fault("capacity", message, on_chip="the core faults (error 507015)", help=fix)
+        call.report("capacity", message, "warning", on_chip="the core faults if the end of it is used", help=fix)
     buffer = Buffer(space, address, min(address + round_up(size, BLOCK_BYTES), capacity), call.site, "tensor")
     reply = ticket(buffer)
 
@@ -181,9 +185,10 @@ def index_past_the_end(call: Call, tensor: Operand, index: int) -> Steps:
     assert tensor.buffer
     count = (tensor.buffer[1] - tensor.address) * 8 // tensor.type.bits
     message = f"{call.site.api} uses index {index}, but `{call.site.name_of(tensor)}` has {max(count, 0)} elements"
+    fix = "check the index against the tensor's size, in elements"
     if tensor.address + (index + 1) * tensor.type.size > call.chip.capacity[Space.UB]:
-        raise call.fault("out-of-bounds", message, at=tensor, on_chip="the core faults (error 507015)")
-    call.report("out-of-bounds", message, at=tensor, on_chip="no error, and whatever lies next to it is hit")
+        raise call.fault("out-of-bounds", message, at=tensor, on_chip="the core faults (error 507015)", help=fix)
+    call.report("out-of-bounds", message, at=tensor, on_chip="no error, and whatever lies next to it is hit", help=fix)
     return None
 
 

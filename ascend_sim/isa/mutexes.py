@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from ascend_sim.chips import Pipe
-from ascend_sim.findings import Finding
+from ascend_sim.findings import Finding, Location
 from ascend_sim.instructions import Site
 from ascend_sim.isa.sync import has_pipes, pipe_named
 from ascend_sim.machine.calls import Call, Steps, declares
@@ -32,6 +32,7 @@ def _pipe(call: Call, pipe_name: str, number: int) -> Pipe | None:
 
 def _mutex(core: Core, name: str) -> Mutex:
     mutex = core.scratch[name] = Mutex()
+    core.history.uses_mutexes = True
     core.at_end.append(partial(_report_left_locked, name, mutex))
     return mutex
 
@@ -49,7 +50,7 @@ def lock(call: Call, pipe_name: str, number: int, non_blocking: int) -> Steps:
     def action(core: Core) -> None:
         mutex = core.scratch.get(name) or _mutex(core, name)
         if mutex.open:
-            core.report((call.site, name), partial(_unpaired, call.site, f"{name} is locked twice", mutex.open))
+            core.report((call.site, name), partial(_locked_twice, call.site, name, mutex.open))
         mutex.open = section
         if not non_blocking:
             unlocks, mutex.unlocks = mutex.unlocks, {}
@@ -71,10 +72,7 @@ def unlock(call: Call, pipe_name: str, number: int, non_blocking: int) -> Steps:
         mutex = core.scratch.get(name) or _mutex(core, name)
         section, mutex.open = mutex.open, None
         if not section or section[:2] != expected:
-            problem = "is not locked" if not section else f"was locked on pipe {section[0].name}"
-            problem = "was locked in the other mode" if section and section[0] is pipe else problem
-            message = f"pipe {pipe.name} unlocks {name}, which {problem}"
-            core.report((call.site, name), partial(_unpaired, call.site, message, section))
+            core.report((call.site, name), partial(_not_locked, core, call.site, name, pipe, section))
         flag = mutex.unlocks[pipe] = Flag(name)
         core.set(pipe, flag, operation)
 
@@ -109,22 +107,46 @@ def release(call: Call, number: int) -> Steps:
     return action
 
 
-def _unpaired(site: Site, message: str, section: Section | None) -> Finding:
-    locked = [section[2].mark(f"pipe {section[0].name} locks it here")] if section and section[2] is not site else []
+def _spelt(site: Site, verb: str, pipe: Pipe) -> str:
+    return f"`asc_{verb}(PIPE_{pipe.name}, id)`" if site.is_c else f"`Mutex::{verb.title()}<PIPE_{pipe.name}>(id)`"
+
+
+def _locked_twice(site: Site, name: str, section: Section) -> Finding:
+    pipe, _, first = section
+    marks = [site.mark("locked again"), first.mark(f"pipe {pipe.name} has locked it here, and not unlocked it since")]
+    fix = f"the lock on line {first.line} needs its {_spelt(site, 'unlock', pipe)}, with the same id, straight after "
+    return _unpaired(f"{name} is locked twice", marks, f"{fix}the work that it guards")
+
+
+def _not_locked(core: Core, site: Site, name: str, pipe: Pipe, section: Section | None) -> Finding:
+    marks, message = [site.mark()], f"pipe {pipe.name} unlocks {name}, which "
+    if section:
+        marks.append(section[2].mark(f"pipe {section[0].name} locks it here"))
+        message += "was locked in the other mode" if section[0] is pipe else f"was locked on pipe {section[0].name}"
+        return _unpaired(message, marks, "a lock and its unlock both name the pipe that does the work, in one mode")
+    for other, mutex in core.scratch.items():
+        if isinstance(mutex, Mutex) and mutex.open and mutex.open[0] is pipe:
+            marks.append(mutex.open[2].mark(f"pipe {pipe.name} holds {other}, from here"))
+    fix = f"put {_spelt(site, 'lock', pipe)}, with the same id, before the work that it guards"
+    return _unpaired(f"{message}is not locked", marks, fix)
+
+
+def _unpaired(message: str, locations: list[Location], fix: str) -> Finding:
     return Finding(
         "flag-misuse",
         "error",
         message,
-        [site.mark(), *locked],
+        locations,
         why="a lock and its unlock form a pair on one pipe, and pairs with one id cannot nest",
         on_chip="undefined: the kernel may hang",
-        help="unlock on the same pipe straight after the work that the lock guards",
+        help=fix,
+        subjects=["mutexes"],  # One wrong id upsets two of them.
     )
 
 
 def _report_left_locked(name: str, mutex: Mutex, core: Core) -> None:
     if mutex.open:
-        site = mutex.open[2]
-        core.report(
-            (site, name, "left"), partial(_unpaired, site, f"{name} is still locked when the kernel ends", None)
-        )
+        pipe, _, site = mutex.open
+        fix = f"add {_spelt(site, 'unlock', pipe)} straight after the work that the lock guards"
+        message = f"{name} is still locked when the kernel ends"
+        core.report((site, name, "left"), partial(_unpaired, message, [site.mark("never unlocked")], fix))

@@ -205,7 +205,7 @@ def open_pipe(call: Call, address: int) -> Steps:
     call.state = replace(call.state, registers=frozenset())
 
     def action(core: Core) -> None:
-        core.has_had_tpipe = True
+        core.history.has_tpipe = True
         other_address, other_site = core.scratch.setdefault("TPipe", (address, call.site))
         if other_address != address:
             raise FaultError(

@@ -47,7 +47,8 @@ def _direct(call: Call, word: Operand, change: Callable[[Array], Array] | None, 
     footprints, atomic = [Footprint.linear(word, 1)], reads and change is not None
     access = Instruction(Pipe.S, [], footprints, None, 0.0, combine=np.add if atomic else None)
     memory, size = call.launch.memory, word.type.size
-    unwritten = call.finding("uninitialized", f"{call.site.api} reads GM that nothing has written", "warning")
+    fix = "clear it first with `aclrtMemset` (from Python, pass `np.zeros`)"
+    unwritten = call.finding("uninitialized", f"{call.site.api} reads GM that nothing has written", "warning", help=fix)
 
     def before(core: Core) -> None:
         start = core.absolute(word).address

@@ -67,10 +67,12 @@ def _flag_name(call: Call, source: Pipe, target: Pipe, event_id: int) -> str:
     return f"flag {source.name}_{target.name} id {event_id}"
 
 
-def _flag(core: Core, name: str) -> Flag:
+def _flag(core: Core, name: str, source: Pipe, target: Pipe) -> Flag:
     if not core.flags:
         core.at_end.append(_report_left_set)
-    return core.flags.setdefault(name, Flag(name))
+    flag = core.flags[name] = Flag(name)
+    flag.event = (source.name, target.name)
+    return flag
 
 
 @declares("sync.set")
@@ -82,8 +84,9 @@ def set_flag(call: Call, source_name: str, target_name: str, event_id: int) -> S
     operation = call.operation("set", source, name)
 
     def action(core: Core) -> None:
-        flag = core.flags.get(name) or _flag(core, name)
-        if flag.unanswered > 0:
+        flag = core.flags.get(name) or _flag(core, name, source, target)
+        if flag.unanswered > 0 and flag.last_set:
+            flag.doubled = flag.doubled or (flag.last_set, site)
             core.report((site, name), partial(_set_twice, flag, site))
         flag.unanswered += 1
         flag.last_set = site
@@ -101,7 +104,7 @@ def wait_flag(call: Call, source_name: str, target_name: str, event_id: int) -> 
     operation = call.operation("wait", target, name)
 
     def action(core: Core) -> None:
-        flag = core.flags.get(name) or _flag(core, name)
+        flag = core.flags.get(name) or _flag(core, name, source, target)
         flag.unanswered -= 1
         core.wait(target, flag, operation)
 
@@ -162,8 +165,9 @@ def _set_twice(flag: Flag, site: Site) -> Finding:
         [site.mark("set again"), flag.last_set.mark("set, and not waited for since")],
         why="a flag is one bit, so it cannot count two sets",
         on_chip="undefined: the kernel may hang",
-        help="wait between the two sets, or use another id for the second",
-        subject=flag.subject,
+        help=f"put its {_wait_for(flag, site)} between the two sets, or use another id for the second",
+        subjects=[flag.subject, f"the wait for the set {site.key}"],
+        follows=["deadlock"],
     )
 
 
@@ -182,9 +186,13 @@ def _left_set(flag: Flag) -> Finding:
         [flag.last_set.mark("nothing waits for this set")],
         why="only a wait clears a flag; the end of a kernel does not",
         on_chip="the flag stays set, and lets a wait in the next kernel through too early",
-        help="add the matching wait; after a loop, wait once more for each flag that its last round sets",
-        subject=flag.subject,
+        help=f"add its {_wait_for(flag, flag.last_set)}; a flag that a loop's last round sets needs one after the loop",
+        subjects=[flag.subject, f"the wait for the set {flag.last_set.key}"],
     )
+
+
+def _wait_for(flag: Flag, site: Site) -> str:
+    return "`asc_sync_wait`" if site.is_c else f"`WaitFlag<HardEvent::{'_'.join(flag.event or ())}>`"
 
 
 @declares("sync.others_follow")

@@ -27,6 +27,35 @@ Declaration = TypeVar("Declaration", bound=Callable[..., Steps])
 
 DECLARATIONS: dict[str, Callable[..., Steps]] = {}
 
+# For the many rules of which the vendor says no more than that they hold.
+_UNDEFINED = {
+    "why": "the call's documentation does not allow it",
+    "on_chip": "undefined: the build may fail, the core may fault, or the result may be wrong",
+}
+_USUAL_NOTES = {
+    "bad-argument": _UNDEFINED,
+    "misaligned": _UNDEFINED,
+    "uninitialized": {
+        "why": "memory and registers are not cleared for a kernel",
+        "on_chip": "no error, and the result depends on what an earlier kernel left there",
+    },
+    "out-of-bounds": {
+        "why": "nothing checks an index or a count against the size of its buffer",
+        "on_chip": "whatever lies next to it is hit, or the core faults",
+    },
+    "capacity": {"why": "on-chip memory has a fixed size, and nothing spills to GM", "on_chip": _UNDEFINED["on_chip"]},
+    "queue-misuse": {
+        "why": "a tensor or a queue has memory only once a `TPipe` or an allocator has given it some",
+        "on_chip": "it works on a junk address, or hangs",
+    },
+    "host-misuse": _UNDEFINED,
+    "flag-misuse": _UNDEFINED | {"on_chip": "undefined: the synchronisation may not work, or the kernel may hang"},
+    "unsupported-on-arch": {
+        "why": "the two chips, and their two kinds of core, have different instructions for different types",
+        "on_chip": "the kernel does not build, or does not work",
+    },
+}
+
 
 def declares(*names: str) -> Callable[[Declaration], Declaration]:
     """Register a function of `(call, *arguments)` for `issue(name, arguments...)` in the headers."""
@@ -81,6 +110,9 @@ class Call:
         **notes: Any,
     ) -> Finding:  # fmt: skip
         """A finding on this call's line. `notes` are `why`, `on_chip` and `help`."""
+        notes = _USUAL_NOTES.get(kind, {}) | notes
+        if kind == "bad-argument":  # One wrong value may be given to several calls.
+            notes.setdefault("subjects", [message])
         return Finding(kind, severity, message, [self.site.mark(label, at)], **notes)
 
     def report(self, kind: str, message: str, severity: Severity = "error", **details: Any) -> None:
@@ -132,7 +164,8 @@ class Call:
             found = "is a null pointer" if operand.space is Space.UNKNOWN else f"is in {operand.space.name}"
             found = "is not on the chip" if operand.space is Space.GM else found
             message = f"{self.site.api} needs `{self.site.name_of(operand)}` in {wanted}, but it {found}"
-            raise self.fault("bad-argument", message, at=operand)
+            fix = "check the order of the arguments, and where each tensor or array was declared"
+            raise self.fault("bad-argument", message, at=operand, help=fix)
         return operand
 
 

@@ -146,6 +146,7 @@ def _polls_cached_store(poll: Site, store: Site, writer: str) -> Finding:
         "warning",
         f"{poll.api} looks in GM for a store that {writer} has left in its data cache",
         [poll.mark("reads GM"), store.mark("stores into the cache")],
+        why="a scalar store stays in that core's own cache until something writes the line back",
         on_chip="the value may not arrive until that core's kernel ends, so two cores that wait for each other hang",
         help=f"call {stale_data.CLEAN} after the store, or use `WriteGmByPassDCache`",
     )
@@ -157,6 +158,7 @@ def _overtaken(read: Site, data: Site, flag: Site) -> Finding:
         "warning",
         "a flag in GM may arrive before the data that it announces",
         [read.mark("reads the data after seeing the flag"), data.mark("writes the data"), flag.mark("writes the flag")],
+        why="two writes of one core may reach GM in either order, unless a barrier stands between them",
         on_chip="no error, and the old data is sometimes read",
         help="put `DataSyncBarrier<MemDsbT::DDR>()` between two scalar writes, or `PipeBarrier` between two copies",
     )
@@ -168,6 +170,7 @@ def _read_too_early(read: Site, reader: str, write: Site, writer: str) -> Findin
         "warning",
         f"{reader} reads a word of GM that {writer} writes, and does not wait for that",
         [read.mark(f"{reader} reads"), write.mark(f"{writer} writes")],
+        why="cores run side by side and in no fixed order, and one look at a word is no wait",
         on_chip="no error, and either value may be read",
         help="read in a loop until the value arrives, or synchronise the cores in between",
     )

@@ -67,7 +67,8 @@ class Core:
         self.plans = self._plans[self.state]
         self.flags: dict[Hashable, Flag] = {}
         self.placed_tensors: dict[Buffer, None] = {}  # Not in the state: loops place the same ones again and again.
-        self.is_initialised = self.has_had_tpipe = False
+        self.allocators: dict[Space, Site] = {}  # Where each `LocalMemAllocator` has made its first tensor.
+        self.is_initialised = False
         self.queues: dict[int, Queue] = {}
         self.scratch: dict[Hashable, Any] = {}  # For actions that keep something from call to call.
         self.at_end: list[Action] = []  # Checks of what the block has left behind.
@@ -105,8 +106,8 @@ class Core:
     def known_buffers(self) -> Iterable[Buffer]:
         return [buffer for buffer in (*self.state.buffers, *self.placed_tensors) if buffer.kind != "pool"]
 
-    def report(self, cause: Hashable, describe: Callable[[], Finding]) -> None:
-        self.launch.reporter.report(cause, self.history.label, describe)
+    def report(self, cause: Hashable, describe: Callable[[], Finding]) -> Finding:
+        return self.launch.reporter.report(cause, self.history.label, describe)
 
     def repeat(self, finding: Finding) -> None:
         """Count a finding that a plan made once and holds on to."""
@@ -129,6 +130,7 @@ class Core:
             steps = [step for step in steps if not self._is_for_other_kind(step)]
         steps = [each for step in steps for each in as_poll(call, step)]
         actions: list[Action] = [partial(_repeat, finding) for finding in call.findings]
+        actions += static_kernels.unlisted(call, arguments)
         bound = [self.bind(site, step) for step in steps if not (isinstance(step, Instruction) and is_empty(step))]
         if call.state != self.state:
             bound.insert(0, partial(_enter, call.state, self._plans[call.state]))

@@ -219,9 +219,13 @@ class Execution:
     def _report(self, earlier: Access, later: Access, bases: Bases) -> None:
         core, same = self.core, self._writes_the_same(earlier, later, bases)
         cause = (earlier.site, earlier.writes, later.site, later.writes, same)
-        core.report(cause, partial(self._race, earlier, later, same=same))
+        finding = core.report(cause, partial(self._race, earlier, later, same=same))
         own = earlier.footprint.operand.partner is None and later.footprint.operand.partner is None
-        if own and not (same or self.scheduler.reorders or self.instruction.tolerated_overlap):
+        if not own and core.partners:
+            partner = core.partners[later.footprint.operand.partner or 0]
+            core.launch.note_race(finding, (partner.history, earlier), (core.history, later))
+        tolerated = self.instruction.tolerated_overlap and earlier.pipe is later.pipe
+        if own and not (same or self.scheduler.reorders or tolerated):
             # Check the rest as if the missing wait were there, or one mistake would show as several races.
             self.pipe.known = join(self.pipe.known, core.pipes[earlier.pipe].done)
 
@@ -251,13 +255,19 @@ class Execution:
         core = self.core
         if (earlier.footprint.operand.partner is None) != (later.footprint.operand.partner is None):
             return race_findings.with_partner(earlier, later)
-        describe = partial(race_findings.within_core, earlier, later, core.launch.chip, core.unit)
+        describe = partial(race_findings.within_core, earlier, later, core.launch.chip, core.unit, core.history)
         if earlier.pipe is later.pipe and (reason := self.instruction.tolerated_overlap):
             return replace(describe(), severity="warning", why=reason)
         if same:
             return race_findings.of_same_bytes(describe())
-        number = later.footprint.operand.queue_buffer
+        number = later.footprint.operand.queue_buffer or earlier.footprint.operand.queue_buffer
         hint = core.queue_buffers[number].missing_step(earlier, later) if number else None
+        spans = {each.footprint.operand.buffer for each in (earlier, later)}
+        placed = sorted(
+            {(each.start, each.end): each for each in core.placed_tensors if (each.start, each.end) in spans}.items()
+        )
+        if len(placed) == 2 and placed[0][1].start < placed[1][1].start and placed[0][1].end < placed[1][1].end:
+            hint = race_findings.overlapping_tensors(placed[0][1], placed[1][1])
         return describe(hint or unanswered_set(core.flags.values(), earlier, later))
 
     def _apply(self, bases: Bases) -> None:
@@ -386,7 +396,9 @@ def _on_other_kind(access: Access, unit: Unit) -> Finding | None:
         return None
     kind, other = ("vector", "cube") if unit is Unit.AIV else ("cube", "vector")
     message = f"{access.site.api} {access.verb} {operand.space.name}, which a {kind} core does not have"
-    return Finding("unsupported-on-arch", "error", message, [access.mark()], help=f"mark the kernel `__{other}__`")
+    why = "a vector core has UB, and a cube core has L1 and L0; each copies only to and from its own"
+    fix = f"mark the kernel `__{other}__`"
+    return Finding("unsupported-on-arch", "error", message, [access.mark()], why, "the kernel does not work", fix)
 
 
 def require_pipe(core: "Core", site: Site, pipe: Pipe) -> None:
@@ -399,6 +411,7 @@ def require_pipe(core: "Core", site: Site, pipe: Pipe) -> None:
                 f"{site.api} needs pipe {pipe.name}, which a {kind} core does not have",
                 [site.mark(f"runs on a {kind} core")],
                 why=f"on {' and '.join(CHIPS)} alike, only {other} cores have it",
+                on_chip="the kernel does not work, and may hang",
                 help=f"mark the kernel `__{other}__`, or in a `__mix__` kernel put the call under "
                 f"`if ASCEND_IS_{'AIC' if core.unit is Unit.AIV else 'AIV'}`",
             )

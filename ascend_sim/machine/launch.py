@@ -11,7 +11,7 @@ import numpy as np
 from greenlet import getcurrent, greenlet
 
 from ascend_sim import limits
-from ascend_sim.checks import race_findings, stale_data
+from ascend_sim.checks import cross_flags, race_findings, stale_data
 from ascend_sim.checks.clocks import History
 from ascend_sim.checks.gm_races import AccessLog, Race
 from ascend_sim.checks.reporter import FaultError, Reporter
@@ -48,6 +48,7 @@ class Options:
     auto_sync: bool = True
     values: bool = True  # False checks and times a launch without computing it.
     watch: Watch | None = None
+    ssbuf: bool = False  # `DataCopy` may take the direct path from UB to L1.
 
 
 class Program(Protocol):
@@ -101,6 +102,7 @@ class Launch:
         self._live: dict[greenlet, Core] = {}
         self._suspended: deque[tuple[greenlet, Callable[[], object] | None]] = deque()
         self._temporaries: list[Allocation] = []
+        self._races: dict[int, tuple[Finding, cross_flags.Side, cross_flags.Side]] = {}
         self._main = getcurrent()
 
     def time_spent(self) -> dict[str, float]:
@@ -132,8 +134,14 @@ class Launch:
             self._check(allocation, log)
             if log.written and not allocation.defined:
                 allocation.defined = not self.memory.marks[allocation.start : allocation.end].max()
+        for race in self._races.values():
+            cross_flags.explain(*race)
         for allocation in self._temporaries:
             self.memory.free(allocation)
+
+    def note_race(self, finding: Finding, first: cross_flags.Side, second: cross_flags.Side) -> None:
+        """Two cores race. Which flag was meant to order them shows only when both have run."""
+        self._races.setdefault(id(finding), (finding, first, second))
 
     def temporary(self, size: int, name: str) -> Allocation:
         """GM that lasts until the launch ends."""
@@ -264,7 +272,9 @@ class Launch:
             (earlier, _, earlier_core, *_), (later, _, core, *_), _ = race
             same_bytes = log.writes_agree(race)
             cause = (earlier.site, earlier.writes, later.site, later.writes, earlier_core is core, same_bytes)
-            self.reporter.report(cause, core.label, partial(_describe, self, race, allocation, same_bytes))
+            finding = self.reporter.report(cause, core.label, partial(_describe, self, race, allocation, same_bytes))
+            if earlier_core is not core and not race.stale:
+                self.note_race(finding, (earlier_core, earlier), (core, later))
 
 
 _MOST_PARKED = 16
@@ -282,10 +292,12 @@ def _describe(launch: Launch, race: Race, allocation: Allocation, same_bytes: bo
     if stale:
         return stale_data.describe(stale, earlier, earlier_core.label, later, core.label, shared)
     if earlier_core is core:
-        finding = race_findings.within_core(earlier, later, launch.chip, second["unit"])
+        finding = race_findings.within_core(earlier, later, launch.chip, second["unit"], core)
         return race_findings.of_same_bytes(finding) if same_bytes else finding
     partners = first["block"] == second["block"] and first["unit"] is not second["unit"]
     finding = race_findings.across_cores(earlier, earlier_core.label, later, core.label, shared, partners=partners)
+    finding.subjects = [f"cores share GM at {allocation.start}"]
+    finding.follows = ["deadlock", "wait "] if partners else ["deadlock"]
     if same_bytes:
         return race_findings.of_same_bytes(finding)
     # Working vendor code reads a word plainly while other cores update it with scalar atomics.

@@ -10,6 +10,7 @@ from ascend_sim.checks.accesses import Access
 from ascend_sim.checks.clocks import ALL_LANES, LANE, LANE_BITS, Clock, Knowledge, join
 from ascend_sim.checks.race_findings import Hint
 from ascend_sim.chips import Pipe
+from ascend_sim.findings import Location
 from ascend_sim.instructions import Site
 from ascend_sim.machine.layout import CAREFUL
 from ascend_sim.machine.trace import pack_row
@@ -23,7 +24,7 @@ Signal = tuple[Clock | Knowledge, float, int]  # What is complete, when, and the
 class Flag:
     """Carries signals from sets to waits, first in, first out."""
 
-    __slots__ = ("explain", "last_set", "name", "signals", "unanswered", "waiter")
+    __slots__ = ("doubled", "event", "explain", "last_set", "name", "on_its_way", "signals", "unanswered", "waiter")
 
     def __init__(self, name: str) -> None:
         self.name = name
@@ -31,8 +32,15 @@ class Flag:
         self.waiter: PipeState | None = None
         self.unanswered = 0  # Sets minus waits, in program order.
         self.last_set: Site | None = None
-        # For a wait on other cores: given those still running, why it is stuck and what would help.
-        self.explain: Callable[[Sequence[Core]], tuple[str, str]] | None = None
+        self.event: tuple[str, str] | None = None  # The pipes that the learner's own flag goes from and to.
+        self.doubled: tuple[Site, ...] = ()  # The first two sets with no wait between them.
+        # For a wait on other cores: given those still running, why it is stuck, what would help, and lines to show.
+        self.explain: Callable[[Sequence[Core]], tuple[str, str, list[Location]]] | None = None
+        self.on_its_way: Callable[[], bool] | None = None
+
+    def is_coming(self) -> bool:
+        """Has a set been issued for the wait that is stuck?"""
+        return self.on_its_way() if self.on_its_way else self.unanswered >= 0
 
     @property
     def subject(self) -> str:
@@ -51,12 +59,13 @@ def unanswered_set(flags: Iterable[Flag], earlier: Access, later: Access) -> Hin
     pending = [flag for flag in flags if flag.unanswered > 0 and flag.subject == f"flag {event}"]
     if not pending or not (site := pending[0].last_set):
         return None
-    wait = "`asc_sync_wait`" if site.origin.api.startswith("asc_") else f"`WaitFlag<HardEvent::{event}>`"
+    wait = "`asc_sync_wait`" if site.is_c else f"`WaitFlag<HardEvent::{event}>`"
+    first, second = earlier.site.beside(later.site)
     return Hint(
         f"pipes run side by side; a set only signals, and nothing has made {later.pipe.name} wait for this one",
-        f"its {wait} must come before line {later.site.line}, and the set after line {earlier.site.line}",
-        site.mark(f"sets {pending[0].name if len(pending) == 1 else f'a flag {event}'}"),
-        pending[0].subject,
+        f"its {wait} must come before line {second.line}, and the set after line {first.line}",
+        [site.mark(f"sets {pending[0].name if len(pending) == 1 else f'a flag {event}'}")],
+        [pending[0].subject, f"the wait for the set {site.key}"],
     )
 
 

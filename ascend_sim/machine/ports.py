@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ascend_sim.checks.accesses import Access
-from ascend_sim.checks.bounds import Buffer
+from ascend_sim.checks.bounds import Buffer, overrun_by
 from ascend_sim.checks.gm_races import AccessLog
 from ascend_sim.checks.regions import Region
 from ascend_sim.checks.reporter import FaultError
 from ascend_sim.checks.visits import VisitedRegion
+from ascend_sim.chips import Pipe
 from ascend_sim.findings import Finding
 from ascend_sim.instructions import Array, Site
 from ascend_sim.machine import layout
@@ -39,6 +40,10 @@ class Port:
     def home(self, bases: Bases) -> Site | None:
         """Where the memory was set aside."""
         raise NotImplementedError
+
+    def fillers(self) -> list[Access]:
+        """The latest calls that have written some of these bytes."""
+        return []
 
     def read(self, bases: Bases) -> Array:
         return self._load(self.data, self.dtype, bases)
@@ -87,7 +92,7 @@ class LocalPort(Port):
         operand = self.footprint.operand
         start = core.address + operand.space * layout.SPACE_BYTES + operand.address
         self.region = core.regions.at(start, self.footprint, Region if operand.partner is None else VisitedRegion)
-        if self.footprint.width:
+        if (self.footprint.exact_runs is not None and not self.footprint.operand.is_tensor) or self.footprint.width:
             access.home = self._buffer()
         self._address = start + self.footprint.offset
         self._view = self._load(self.data, self.dtype, ()) if self.footprint.strides else None
@@ -98,6 +103,10 @@ class LocalPort(Port):
     def home(self, bases: Bases) -> Site | None:
         buffer = self._buffer()
         return buffer.site if buffer else None
+
+    def fillers(self) -> list[Access]:
+        written = (region for region in self.region.overlaps if region.written)
+        return [each for region in written for each in region.last_write.values() if each.site is not self.access.site]
 
     def _buffer(self) -> Buffer | None:
         operand = self.footprint.operand
@@ -221,7 +230,12 @@ class GlobalPort(Port):
         which = f"{unit} {first}" if first == last else f"{unit}s {first} to {last}"
         locations = [access.mark(f": {which} of the {allocation.size // size} there")]
         if allocation.site:
-            locations.append(allocation.site.mark(f"{allocation.size} bytes allocated here"))
+            locations.append(allocation.site.seen_from(access.site).mark(f"{allocation.size} bytes allocated here"))
+        locations += access.derivation()
+        pad = "`asc_copy_gm2ub_align` and its kin copy" if access.site.is_c else "`DataCopyPad` copies"
+        fix = f"check this core's offset and the loop's bound, and shorten the last tile ({pad} any length)"
+        if access.pipe not in (Pipe.MTE2, Pipe.MTE3) or access.site.origin.api == "Copy":
+            fix = "check this core's offset, the loop's bound and the size of the last tile"
         harm = "whatever lies next to it is " + ("overwritten" if access.writes else "read") + ", or the core faults"
         return Finding(
             "out-of-bounds",
@@ -230,8 +244,8 @@ class GlobalPort(Port):
             locations,
             why="GM accesses are not checked against the size of the array that they are meant for",
             on_chip="it lands in the padding that `aclrtMalloc` adds" if harmless else harm,
-            help="check this core's offset, and shorten the last tile (`DataCopyPad` copies any length)",
-            subject=f"the end of GM at {allocation.start}",
+            help=fix,
+            subjects=[f"the end of GM at {allocation.start}", overrun_by(access.site), f"{side} of GM"],
         )
 
     def _wild(self, base: int) -> Finding:
@@ -242,7 +256,8 @@ class GlobalPort(Port):
             "out-of-bounds" if on_device or nearly_null else "host-misuse",
             "error",
             f"{access.site.api} {access.verb} through `{access.name}`, which points to no GM allocation",
-            [access.mark()],
+            [access.mark(), *access.derivation()],
+            why="nothing checks an address against the arrays that the kernel was given",
             on_chip="the core faults, or other data is hit",
             help="call `SetGlobalBuffer` first, and check for a null pointer"
             if nearly_null

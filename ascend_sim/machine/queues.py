@@ -57,16 +57,21 @@ class QueueBuffer:
         """The queue call that would have ordered two racing accesses, if there is one."""
         if self.is_free or (earlier.pipe, later.pipe) != (self.queue.producer.name, self.queue.consumer.name):
             return None
-        queue, tensor = self.queue.name.strip("`"), later.array
-        deque_it = f"`{tensor} = {queue}.DeQue<{later.footprint.operand.type.name}>();` before line {later.site.line}"
+        # A vector function has only a pointer, under a name of its own.
+        whole = later if later.footprint.operand.queue_buffer else earlier
+        queue, tensor = self.queue.name.strip("`"), whole.array
+        first, second = earlier.site.beside(later.site)
+        user = later.site if whole is later else second
+        deque_it = f"`{tensor} = {queue}.DeQue<{whole.footprint.operand.type.name}>();` before line {user.line}"
+        filled, filler = (earlier.array, earlier.site) if earlier.footprint.operand.queue_buffer else (tensor, first)
         if self.is_queued and self.enqueued_at:
             why = "pipes run side by side; `EnQue` signals, but only `DeQue` waits"
-            return Hint(why, f"add {deque_it}", self.enqueued_at.mark("only signals"), self.queue.subject)
+            return Hint(why, f"add {deque_it}", [self.enqueued_at.mark("only signals")], [self.queue.subject])
         if self.enqueued_at:
             why = "pipes run side by side, and `EnQue` vouches only for the calls that come before it"
-            fix = f"move line {self.enqueued_at.line}, and its `DeQue`, after line {earlier.site.line}"
-            return Hint(why, fix, self.enqueued_at.mark("comes too early"))
-        return Hint("", f"add `{queue}.EnQue({earlier.array});` after line {earlier.site.line}, and {deque_it}")
+            fix = f"move line {self.enqueued_at.line}, and its `DeQue`, after line {filler.line}"
+            return Hint(why, fix, [self.enqueued_at.mark("comes too early")])
+        return Hint("", f"add `{queue}.EnQue({filled});` after line {filler.line}, and {deque_it}")
 
 
 class QueueBuffers(dict[int, QueueBuffer]):
@@ -130,7 +135,7 @@ class Queue:
         if buffer.is_free or buffer.is_queued or buffer.queue is not self:
             raise FaultError(self._not_held(buffer, site))
         if len(self.queued) >= self.depth > 0:
-            raise FaultError(replace(self._full(site), subject=self.subject))
+            raise FaultError(replace(self._full(site), subjects=[self.subject]))
         buffer.is_queued = True
         buffer.enqueued_at = site
         self.queued.append(buffer)
@@ -152,7 +157,7 @@ class Queue:
             raise FaultError(self._not_held(buffer, site))
         if buffer.is_queued:
             # Go on as if it had been dequeued, without the wait.
-            self.core.report((site, "queued"), lambda: replace(self._not_held(buffer, site), subject=self.subject))
+            self.core.report((site, "queued"), lambda: replace(self._not_held(buffer, site), subjects=[self.subject]))
             self.queued.remove(buffer)
             buffer.is_queued, buffer.filled = False, Flag(buffer.filled.name)
         buffer.is_free = True
@@ -192,6 +197,7 @@ class Queue:
                 why="a buffer comes back to its queue only through `FreeTensor`",
                 on_chip="the core spins until the task times out",
                 help="call `FreeTensor` after each tensor's last use, or give the queue more buffers",
+                subject=f"a missing `FreeTensor` of {self.name}",
             )
         )
 
@@ -201,7 +207,10 @@ class Queue:
         elif buffer.is_free:
             problem, fix = "is already free", "free each tensor once, after its last use"
         else:
-            problem, fix = f"is still waiting in {self.name}", "every `EnQue` needs its `DeQue` first"
+            problem, fix = (
+                f"is still waiting in {self.name}",
+                f"call `{self.name[1:-1]}.DeQue` before the tensor is used",
+            )
         return _misuse(
             f"{site.api} is given a tensor that {problem}",
             [site.mark(), *buffer.history()],
@@ -238,6 +247,7 @@ class Queue:
             why="a buffer comes back to its queue only through `FreeTensor`",
             on_chip="harmless at the very end of a kernel, but in a loop the queue runs out of buffers",
             help="call `FreeTensor` after its last use",
+            subject=f"a missing `FreeTensor` of {self.name}",
         )
 
     def _too_many(self, site: Site) -> Finding:
@@ -255,4 +265,6 @@ class Queue:
 
 
 def _misuse(message: str, locations: list[Location], severity: Severity = "error", **notes: str) -> Finding:
-    return Finding("queue-misuse", severity, message, locations, notes.get("why", ""), notes["on_chip"], notes["help"])
+    texts = notes["why"], notes["on_chip"], notes["help"]
+    subjects = [notes["subject"]] if "subject" in notes else []
+    return Finding("queue-misuse", severity, message, locations, *texts, subjects=subjects)

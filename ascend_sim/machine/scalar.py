@@ -141,6 +141,7 @@ def _operand(core: Core, run: ScalarRun) -> Operand:
                 f"the scalar unit cannot reach {where}",
                 [run.site.mark()],
                 why="scalar code loads and stores only in GM and its own core's UB",
+                on_chip="the core faults, or other data is hit",
                 help="check the index; data in L1 and L0 moves only by copy instructions",
             )
         )

@@ -13,7 +13,7 @@ import numpy as np
 
 from ascend_sim.checks.accesses import Access
 from ascend_sim.chips import Space
-from ascend_sim.findings import Finding, Location, ranges
+from ascend_sim.findings import Finding, Location, Severity, ranges
 from ascend_sim.instructions import Array, Site
 from ascend_sim.machine.layout import SERIOUS, UNWRITTEN_IN_GM, UNWRITTEN_ON_CHIP
 
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from ascend_sim.machine.ports import Bases, Port
 
 BLOCK_BYTES = 32
+MOST_FILLERS = 2
 UNKNOWN_ORIGIN = UNWRITTEN_IN_GM + 1  # For when the numbers have run out.
 
 
@@ -32,15 +33,26 @@ class Origin:
     access: Access
     unwritten: str  # Which of its elements, the first time.
     home: Site | None  # Where that memory was set aside.
+    fillers: list[Access]  # They have written a part of it.
 
     @property
     def name(self) -> str:
         return self.access.array
 
+    @property
+    def subjects(self) -> list[str]:
+        on_chip = self.access.footprint.operand.space is not Space.GM  # One line of the host may allocate many arrays.
+        return [f"unwritten {self.home.key}"] if self.home and on_chip else []
+
     def marks(self) -> list[Location]:
         verb = "adds to" if self.access.atomic else "reads"
         read = self.access.site.mark(f"{verb} {self.unwritten}", self.access.footprint.operand)
-        return [read, *([self.home.mark(f"the memory of `{self.name}` is set aside here")] if self.home else [])]
+        home = self.home and self.home.seen_from(self.access.site).mark(
+            f"the memory of `{self.name}` is set aside here"
+        )
+        fillers = {each.site.key: each for each in self.fillers[-MOST_FILLERS:]}.values()
+        partly = [each.site.mark("fills only a part of it", each.footprint.operand, True) for each in fillers]
+        return [read, *([home] if home else []), *partly]
 
 
 class Origins:
@@ -83,7 +95,7 @@ class Origins:
             if number >= SERIOUS:
                 return UNKNOWN_ORIGIN
             self._numbers[key] = number
-            self._origins[number] = Origin(access, _which(access, unwritten), port.home(bases))
+            self._origins[number] = Origin(access, _which(access, unwritten), port.home(bases), port.fillers())
         return self._numbers[key]
 
     def in_result(self, allocation: "Allocation", marks: Array, start: int, reader: Site | None) -> Iterator[Finding]:
@@ -141,7 +153,7 @@ def _in_result(
     if store and not (origin and origin.access.site is store.site):
         locations.append(store.site.mark(f"copies it out to {result}", store.footprint.operand))
     if reader and reader.line:
-        locations.append(reader.mark("the host reads it back"))
+        locations.append((reader.seen_from(store.site) if store else reader).mark("the host reads it back"))
     source = f"unwritten data from `{origin.name}`" if origin else "unwritten data"
     message, (why, on_chip, fix) = (
         f"{source} reaches {where}",
@@ -149,7 +161,9 @@ def _in_result(
     )
     if origin and origin.access.atomic and not serious:
         message = f"{origin.access.site.api} combines its data with GM that nothing has written: {where}"
-    return Finding("uninitialized", "error" if serious else "warning", message, locations, why, on_chip, fix)
+    subjects = origin.subjects if origin else []
+    severity: Severity = "error" if serious else "warning"
+    return Finding("uninitialized", severity, message, locations, why, on_chip, fix, subjects=subjects)
 
 
 def in_scalar_read(access: Access, what: str, mark: int, origins: Origins, home: Site | None) -> Finding:
@@ -163,22 +177,25 @@ def in_scalar_read(access: Access, what: str, mark: int, origins: Origins, home:
         message = f"{access.site.api} reads {what}, which nothing has written"
         locations = [read, *([home.mark("the memory is set aside here")] if home else [])]
     notes = _notes(origin.access if origin else access, serious=True)
-    return Finding("uninitialized", "error" if serious else "warning", message, locations, *notes)
+    subjects = origin.subjects if origin else []
+    return Finding("uninitialized", "error" if serious else "warning", message, locations, *notes, subjects=subjects)
 
 
 def _notes(read: Access | None, *, serious: bool) -> tuple[str, str, str]:
     leftovers = "no error, and the result depends on what an earlier kernel left in that memory"
+    c_api = bool(read and read.site.is_c)
+    fill, copy = ("`asc_duplicate`", "`asc_copy_ub2gm_align`") if c_api else ("`Duplicate`", "`DataCopyPad`")
     if read and read.atomic:
         return (
             "an atomic copy starts from what its destination holds, and fresh memory is not zero",
             leftovers,
-            "clear the destination first: GM with `aclrtMemset` (from Python, pass `np.zeros`), UB with `Duplicate`",
+            f"clear the destination first: GM with `aclrtMemset` (from Python, pass `np.zeros`), UB with {fill}",
         )
     if not serious:
         return (
             f"only a part of each {BLOCK_BYTES}-byte block was written, as after a reduction, and all of it is copied",
             "no error: those elements hold leftovers, which does no harm if nobody looks at them",
-            "copy just the elements that you have written, with `DataCopyPad`",
+            f"copy just the elements that you have written, with {copy}",
         )
     if read and read.footprint.operand.space is Space.GM:
         why, fix = "fresh GM is not zero", "fill it first, from the host or in a kernel, and check the offset"
@@ -187,7 +204,9 @@ def _notes(read: Access | None, *, serious: bool) -> tuple[str, str, str]:
         fix = "begin each sum with an `Mmad` whose `cmatrixInitVal` is true, and check its `m` and `n`"
     else:
         why = "a new buffer is not zero, and neither is padding: they hold what was there before"
-        fix = "write all that is read: check the counts of the calls that fill it, or clear it first with `Duplicate`"
+        fix = "write all that is read: check the counts of the calls that fill it"
+        if not read or read.footprint.operand.space is Space.UB:
+            fix += f", or clear it first with {fill}"
     return why, leftovers, fix
 
 

@@ -22,6 +22,7 @@ from ascend_sim.toolchain.rewrite import Definition, rewrite
 from ascend_sim.toolchain.tokens import Tokens
 
 _CORE_KIND_TEST = re.compile(r"\bg_coreType\b|\b__DAV_\w*(?:CUBE|VEC)__")
+_SSBUF_ON = re.compile(r"(?:\A|#\s*define\s+)ENABLE_CV_COMM_VIA_SSBUF(?:\Z|[= \t]+(?:true|1)\b)")
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +80,8 @@ def build_device(source: Source, options: BuildOptions) -> DeviceBuild:
     if any(_CORE_KIND_TEST.search(text) for text in sources.values()):
         with _explained(source):
             code = _with_cube_build(code, source, options)
-    image = Image(options.arch, options.auto_sync, options.separate, sources, code.read_bytes())
+    ssbuf = any(_SSBUF_ON.search(text) for text in (*options.defines, *sources.values()))
+    image = Image(options.arch, options.auto_sync, options.separate, ssbuf, sources, code.read_bytes())
     if source.translation:
         image = replace(image, sources=source.translation.sources, places=source.translation.places)
     if options.confined:

@@ -31,12 +31,13 @@ class Image:
     arch: str
     auto_sync: bool
     separate: bool  # Built with -dc: its device code may call that of other files.
+    ssbuf: bool  # Built with ENABLE_CV_COMM_VIA_SSBUF.
     sources: dict[str, str]  # The learner's files, by the names that the compiler knew them by.
     code: bytes  # An object file.
     places: Sequence[Place] = ()  # If the source was translated: where each of its lines comes from.
 
     def __bytes__(self) -> bytes:
-        about = [self.arch, self.auto_sync, self.separate, self.sources, self.places]
+        about = [self.arch, self.auto_sync, self.separate, self.ssbuf, self.sources, self.places]
         return json.dumps(about).encode() + b"\0" + self.code
 
     @cached_property
@@ -46,8 +47,8 @@ class Image:
     @classmethod
     def from_bytes(cls, packed: bytes) -> "Image":
         about, _, code = packed.partition(b"\0")
-        arch, auto_sync, separate, sources, places = json.loads(about)
-        return cls(arch, auto_sync, separate, sources, code, [Place(*place) for place in places])
+        arch, auto_sync, separate, ssbuf, sources, places = json.loads(about)
+        return cls(arch, auto_sync, separate, ssbuf, sources, code, [Place(*place) for place in places])
 
 
 def link_device(image: Image, others: Sequence[Image] = (), *, strict: bool = False) -> Path:

@@ -85,7 +85,12 @@ class Recording:
     def severities(self) -> list[str]:
         """For each operation, the severity of the worst finding that names its line."""
         worst_last = sorted(self.findings, key=lambda finding: -SEVERITIES.index(finding.severity))
-        lines = {(place.file, place.line): each.severity for each in worst_last for place in each.locations}
+        lines = {
+            (place.file, place.line): each.severity
+            for each in worst_last
+            for place in each.locations
+            if not place.is_context
+        }
         return [lines.get((operation["file"], operation["line"]), "") for operation in self.operations]
 
     def pipes_of(self, core: dict[str, Any]) -> list[Pipe]:

@@ -63,8 +63,37 @@ def run(request, build, case):
 def test_case(case, run):
     findings = [finding for finding in run.findings if finding.severity != "advice"]
     assert [(finding.severity, finding.kind) for finding in findings] == case.expected, repr(run)
+    if not case.expected:  # The inputs are tiny.
+        assert not {"idle-cores", "small-transfer"} & {finding.kind for finding in run.findings}
     for finding in findings:
         shown = {place.line: place.text for place in finding.locations}.values()
         assert not [line for line in case.lines if case.lines.count(line) > list(shown).count(line)], str(finding)
         assert not [words for words in case.words if words not in str(finding)], str(finding)
         assert all((finding.why, finding.on_chip, finding.help)), str(finding)
+
+
+TO_L1 = """#include "kernel_operator.h"
+using namespace AscendC;
+__global__ __mix__(1, 1) void to_l1() {
+    InitSocState(); LocalTensor<float> ub{TPosition::VECCALC, 0, 64}, l1{TPosition::A1, 0, 64};
+    if ASCEND_IS_AIV { Duplicate(ub, 1.0f, 64); PipeBarrier<PIPE_ALL>(); DataCopy(l1, ub, 64); }
+    PipeBarrier<PIPE_ALL>();
+}"""
+
+
+@pytest.mark.parametrize(("value", "kinds"), [("true", []), ("false", ["host-misuse"])])
+def test_the_option_for_copies_to_l1(value, kinds):
+    kernel = ascend_sim.compile(TO_L1, defines={"ENABLE_CV_COMM_VIA_SSBUF": value}).to_l1
+    assert [finding.kind for finding in kernel[1](check=False).findings] == kinds
+
+
+def test_a_scalar_read_needs_its_flag_without_automatic_synchronisation():
+    source = """#include "kernel_operator.h"
+    using namespace AscendC;
+    __global__ __vector__ void first(__gm__ float* z) {
+        TPipe pipe; TBuf<> buffer; pipe.InitBuffer(buffer, 256); auto a = buffer.Get<float>();
+        Duplicate(a, 1.0f, 64);
+        z[0] = a.GetValue(0);
+    }"""
+    (race,) = ascend_sim.compile(source, auto_sync=False).first[1](ascend_sim.empty(1), check=False).findings
+    assert (race.kind, "HardEvent::V_S" in race.help) == ("race", True)

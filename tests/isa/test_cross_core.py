@@ -6,9 +6,14 @@ import ascend_sim
 SOURCE = """
 struct Row {  // Eight numbers in UB, copied to and from rows of GM.
   GlobalTensor<int32_t> gm;
-  LocalTensor<int32_t> ub{TPosition::VECCALC, 0, 8}, scratch{TPosition::VECCALC, 1024, 1024};
-  __aicore__ Row(__gm__ int32_t* rows) { InitSocState(); gm.SetGlobalBuffer(rows); }
-  __aicore__ ~Row() { PipeBarrier<PIPE_ALL>(); }
+  LocalTensor<int32_t> ub, scratch;
+  TPipe pipe;
+  __aicore__ Row(__gm__ int32_t* rows) {
+    TBuf<> small, large;
+    pipe.InitBuffer(small, 32), pipe.InitBuffer(large, 4096);
+    ub = small.Get<int32_t>(), scratch = large.Get<int32_t>();
+    gm.SetGlobalBuffer(rows);
+  }
   __aicore__ void load(int row) {
     DataCopy(ub, gm[8 * row], 8);  // load
     SetFlag<HardEvent::MTE2_MTE3>(0);

@@ -54,7 +54,7 @@ def test_another_id_or_a_lock_that_does_not_block_races(build, marked, out_id, b
         enumerate(
             [
                 *("is not locked", "locked twice", "was locked on pipe V", "still locked", "from 0 to 31"),
-                *("reserved", "all 28 mutexes", "has not given it", "before `asc_copy_gm2ub` has finished"),
+                *("reserved", "all 28 mutexes", "has not given it", "before its own earlier call has finished"),
             ]
         )
     ),

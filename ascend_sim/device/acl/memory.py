@@ -13,7 +13,7 @@ from ascend_sim.device.acl.base import (
     Calls,
 )
 from ascend_sim.device.session import Session
-from ascend_sim.device.stream_races import Mode, span
+from ascend_sim.device.stream_races import MISSING_WAIT, Mode, span
 from ascend_sim.device.streams import Stream
 from ascend_sim.findings import Finding
 from ascend_sim.instructions import Site
@@ -78,7 +78,8 @@ class MemoryCalls(Calls):
         finished = len(self.session.outcomes)
         for stream in self.session.streams.values():
             stream.run()
-        if any(allocation in outcome.touched for outcome in self.session.outcomes[finished:]):
+        told = any(each.startswith(MISSING_WAIT) for found in self.session.reporter.findings for each in found.subjects)
+        if not told and any(allocation in outcome.touched for outcome in self.session.outcomes[finished:]):
             message = f"{self.site.api} frees memory that a launch may still be using"
             self._report(
                 "host-misuse",

@@ -138,7 +138,13 @@ class Driver:
                 if self.launch.grid.threads is None
                 else None
             )
-        return Home(array.name, "UB", offset - array.start, array.end - array.start, array.site)
+        return Home(
+            array.name or array.title * (array.kind == "tensor"),
+            "UB",
+            offset - array.start,
+            array.end - array.start,
+            array.site,
+        )
 
 
 def spread_over(count: int, most: int) -> list[int]:

@@ -15,11 +15,11 @@ import numpy as np
 from ascend_sim.checks.accesses import Access
 from ascend_sim.checks.bounds import Buffer
 from ascend_sim.checks.clocks import Clock, History, covers
-from ascend_sim.checks.thread_places import Place
+from ascend_sim.checks.thread_places import Place, ThreadSite
 from ascend_sim.chips import Pipe, Space
 from ascend_sim.device.threads.driver import Driver, sample
 from ascend_sim.device.threads.native import BlockQueue, Task
-from ascend_sim.instructions import Array, Footprint, Instruction, Operand
+from ascend_sim.instructions import Array, Footprint, Instruction, Operand, Site
 from ascend_sim.instructions.footprints import Runs
 from ascend_sim.isa.simt import blocks
 from ascend_sim.machine import layout
@@ -39,6 +39,7 @@ class Earlier:
 
     rates: dict[int, Rates | None] = field(default_factory=dict)  # By function.
     patterns: defaultdict[int, set[int]] = field(default_factory=lambda: defaultdict(set))  # By place.
+    sites: dict[tuple[Site, Site], Site] = field(default_factory=dict)
     ends: defaultdict[History, list[tuple[Clock, int]]] = field(default_factory=lambda: defaultdict(list))
 
 
@@ -69,9 +70,9 @@ def start_threads(call: Call, size: tuple[int, ...], function: int, arguments: i
     return action
 
 
-def _access(footprint: Footprint, place: Place) -> Access:
+def _access(footprint: Footprint, place: Place, site: Site) -> Access:
     writes, atomic = place.kind != "load", place.kind == "atomic"
-    return Access(place.site, Pipe.V, footprint, writes, atomic, automatic=False, by_threads=True)
+    return Access(site, Pipe.V, footprint, writes, atomic, automatic=False, by_threads=True)
 
 
 class FunctionCall:
@@ -144,6 +145,12 @@ class FunctionCall:
             known.add(pattern)
         return runs if pattern in known else (starts[:1], ends[-1:])
 
+    def _site(self, place: Place) -> Site:
+        """A thread's stack ends at its function, so add the line that started it."""
+        inner, outer = place.site, self.call.site
+        started = ThreadSite(inner.stack, lambda _: inner.origin.under(outer.origin))
+        return self.earlier.sites.setdefault((inner, outer), started)
+
     def _account(self) -> None:
         driver, core, rates = self.driver, self.core, self.earlier.rates
         places = driver.places()
@@ -168,6 +175,6 @@ class FunctionCall:
         reads = [each for each, number in footprints.items() if places[number].kind == "load"]
         writes = [each for each, number in footprints.items() if places[number].kind != "load"]
         instruction = Instruction(Pipe.V, reads, writes, None, cycles, arithmetic=0)
-        made = {each: _access(each, places[number]) for each, number in footprints.items()}
+        made = {each: _access(each, places[at], self._site(places[at])) for each, at in footprints.items()}
         Execution(core, self.call.site, instruction, made).start_checked(self.issued, bases)
         self.earlier.ends[core.history].append((self.pipe.count, driver.native.time()))

@@ -60,7 +60,12 @@ class ThreadLaunch(Launch):
                 return array
         driver.facts["shared_bytes"] += size or 0
         if problem := blocks.shared_problem(driver.facts["shared_bytes"]):
-            raise call.fault("capacity", f"with `{name}`, a block needs {problem}", on_chip="the launch fails")
+            raise call.fault(
+                "capacity",
+                f"with `{name}`, a block needs {problem}",
+                on_chip="the launch fails",
+                help="use smaller `__ubuf__` arrays",
+            )
         end = max((array.end for array in driver.arrays), default=0)
         gap = GAP_BYTES if end < layout.SPACE_BYTES // 2 else 0
         return Buffer(

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from ascend_sim.chips import CHIPS, Pipe, Space
+from ascend_sim.chips import CHIPS, Pipe, Space, Unit
 from ascend_sim.chips.parts import REPEAT_BYTES
 from ascend_sim.instructions import Array, Footprint, Instruction, Operand
 from ascend_sim.instructions.footprints import first_overlap
@@ -56,7 +56,29 @@ def _dispatch(call: Call, dst: Operand, src: Operand, *arguments: Any) -> Steps:
     if declaration is None:
         message = f"this form of {call.site.api} cannot copy from {src.space.name} to {dst.space.name}"
         raise call.fault("bad-argument", message, help="the destination comes first; check where each tensor lives")
+    if route == (Space.UB, Space.L1) and dst.is_tensor and call.unit is Unit.AIV:
+        _check_way_to_l1(call, dst)
     return declaration(call, dst, src, *arguments)
+
+
+def _check_way_to_l1(call: Call, dst: Operand) -> None:
+    has_path = call.chip.arch == "dav-3510"
+    if call.get("has_matmul") or (has_path and call.launch.options.ssbuf):
+        return
+    call.report(
+        "host-misuse",
+        f"{call.site.api} from UB to L1 needs "
+        + ("the build option `-DENABLE_CV_COMM_VIA_SSBUF=true`, or " if has_path else "")
+        + "a registered `Matmul`",
+        at=dst,
+        label="in L1",
+        why=("without that option" if has_path else f"{call.chip.arch} has no such path, so")
+        + " the data goes through GM, by way of the workspace that `REGIST_MATMUL_OBJ` sets up",
+        on_chip="the data does not arrive, and the kernel may hang or fault",
+        help="add that option to the compiler's, or to the cell's `%%ascendc` line; or copy with `asc_copy_ub2l1`"
+        if has_path
+        else "copy to GM, pass a cross-core flag, and let the cube core copy from GM to L1",
+    )
 
 
 def unchanged(values: Array) -> Array:

@@ -6,16 +6,17 @@ from functools import partial
 from typing import Any
 
 from ascend_sim.checks.clocks import LANE_BITS, PIPE_COUNT, Clock, History, count_of, covers
+from ascend_sim.checks.cross_flags import FLAG_IDS, FlagCall
 from ascend_sim.chips import Pipe, Unit
-from ascend_sim.findings import Finding, Severity
+from ascend_sim.findings import Finding, Location, Severity, plural
 from ascend_sim.instructions import Site
+from ascend_sim.instructions.derivation import loop_around
 from ascend_sim.isa.cross_core.meetings import Meeting, Party, Report, everyone, remedy, report, whereabouts
 from ascend_sim.machine.core import Core
 from ascend_sim.machine.launch import Launch
 from ascend_sim.machine.pipes import Flag
 from ascend_sim.timing import costs
 
-FLAG_IDS = 16
 HIGHEST_COUNT = 15
 ALL_CORES, VECTOR_PAIR, WHOLE_BLOCK, ONE_TO_ONE = 0, 1, 2, 4
 
@@ -49,7 +50,7 @@ class Counter:
 
     def wait(self, core: Core, pipe: Pipe, name: str, operation: int) -> None:
         flag = Flag(name)
-        flag.explain, flag.unanswered = self._explain, -1
+        flag.explain, flag.on_its_way = self._explain, self._is_coming
         if self.unclaimed:
             self._answer(flag)
         else:
@@ -79,8 +80,10 @@ class Counter:
                 self.unclaimed[0],
                 "warning",
                 f"{self.owner.label(self.launch)} never waits for this set of cross-core flag {self.flag_id}",
+                why="only a wait takes a count away; the end of a kernel does not",
                 on_chip="undefined: the count may let a wait in the next kernel through too early",
                 help="give every set a wait on each core that it reaches",
+                subjects=[f"the wait for cross-core flag {self.flag_id % FLAG_IDS}"],
             )
 
     def _overflow(self, arrived: Report, severity: Severity) -> None:
@@ -95,13 +98,42 @@ class Counter:
         )
 
     def _report(self, at: Report, severity: Severity, message: str, **notes: Any) -> None:
-        self.launch.reporter.repeat(Finding("flag-misuse", severity, message, [at.site.mark()], **notes), at.core.label)
+        locations = [at.site.mark(), *(self._tally() if "subjects" in notes else ())]
+        self.launch.reporter.repeat(Finding("flag-misuse", severity, message, locations, **notes), at.core.label)
 
-    def _explain(self, running: Sequence[Core]) -> tuple[str, str]:
+    def _calls(self) -> list[tuple[Party, FlagCall]]:
+        """The owner's waits for this id, and the sets of one core that sends it."""
+        calls = Counters.of(self.launch).calls
+        others = (
+            party for unit in Unit for party in block_of(self.launch, self.owner, unit) if unit != self.owner.unit
+        )
+        senders = [party for meeting in self.meetings for party in meeting.absent] or list(others)
+        return [
+            (party, call)
+            for party, sets in [(self.owner, False), *((each, True) for each in senders[:1])]
+            for call in calls.get(party, {}).values()
+            if call.is_set == sets and call.flag_id % FLAG_IDS == self.flag_id % FLAG_IDS
+        ]
+
+    def _is_coming(self) -> bool:
+        return any(call.is_set and call.sent < call.issued for _, call in self._calls())
+
+    def _tally(self) -> list[Location]:
+        """How often each line sets or waits, and the loops that decide it."""
+        marks, loops = [], {}
+        for party, call in self._calls():
+            if call.site.origin.api != "SyncAll":
+                verb = "sets" if call.is_set else "waits for"
+                marks.append(call.site.context(f"{party.label(self.launch)} {verb} it {plural(call.issued, 'time')}"))
+                if loop := loop_around(call.site):
+                    loops[loop.key] = loop.context("this loop decides how often")
+        return [*marks, *loops.values()]
+
+    def _explain(self, running: Sequence[Core]) -> tuple[str, str, list[Location]]:
         fix = "every core that takes part must reach the call as often as the others, so none may return early"
         if begun := [meeting for meeting in self.meetings if meeting.reports]:
             arrived = f"only {len(begun[0].reports)} of {len(begun[0].parties)} cores have arrived"
-            return f"{arrived} ({whereabouts(begun[0].absent, running)})", remedy(self.launch, fix)
+            return f"{arrived} ({whereabouts(begun[0].absent, running)})", remedy(self.launch, fix), self._tally()
         partners = [party for unit in Unit for party in block_of(self.launch, self.owner, unit) if party != self.owner]
         why = f"{self.owner.label(self.launch)} has used up every set of flag {self.flag_id} that was meant for it"
         why = why if self._increments else f"no core has set flag {self.flag_id} for {self.owner.label(self.launch)}"
@@ -109,7 +141,10 @@ class Counter:
         others = Counters.of(self.launch).counters.values()
         if unclaimed := sorted({each.flag_id for each in others if each.owner == self.owner and each.unclaimed}):
             why += f"; it has been sent flag {unclaimed[0]}, which it has not waited for"
-        return why, "match each wait with a set of the same id and mode, on the cores that the mode joins"
+        waits = (call.site for _, call in self._calls() if not call.is_set)
+        call = "asc_sync_block_arrive" if any(site.is_c for site in waits) else "CrossCoreSetFlag"
+        fix = f"match each wait with a `{call}` of the same id and mode, on the cores that the mode joins"
+        return why, fix, self._tally()
 
 
 def block_of(launch: Launch, party: Party, unit: Unit) -> list[Party]:
@@ -125,6 +160,7 @@ class Counters:
     def __init__(self, launch: Launch) -> None:
         self.launch = launch
         self.counters: dict[Hashable, Counter] = {}
+        self.calls: dict[Party, dict[Hashable, FlagCall]] = {}
         self._meetings: dict[Hashable, Meeting] = {}
         self._joined: dict[Hashable, Meeting] = {}
         launch.at_end.append(self._check_leftovers)
@@ -143,7 +179,24 @@ class Counters:
         party = Party.of(core)
         key = (party, mode, flag_id)
         meeting = self._joined.get(key) or self._joined.setdefault(key, self._meeting(party, mode, flag_id))
-        report(core, pipe, site, operation, meeting.arrival(party))
+        call = self.note(core, FlagCall(site, True, pipe, flag_id))
+
+        def arrive(arrived: Report) -> None:
+            if not call.sent:
+                done = core.pipes[pipe].done
+                busy = (each for each in core.own_pipes if each.backlog or not covers(done, each.count))
+                call.unfinished = frozenset(each.name for each in busy) - {pipe}
+            call.sent += 1
+            meeting.arrival(party)(arrived)
+
+        report(core, pipe, site, operation, arrive)
+
+    def note(self, core: Core, call: FlagCall) -> FlagCall:
+        """Count a call, for findings to tell of."""
+        calls = self.calls[Party.of(core)] = core.history.flag_calls
+        call = calls.setdefault((call.site, call.is_set, call.flag_id), call)
+        call.issued += 1
+        return call
 
     def _meeting(self, party: Party, mode: int, flag_id: int) -> Meeting:
         senders, receivers, received_id = self._route(party, mode, flag_id)

@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Iterator
 from functools import partial
 
+from ascend_sim.checks.cross_flags import FLAG_IDS, FlagCall
 from ascend_sim.chips import Pipe, Unit
 from ascend_sim.findings import Finding
 from ascend_sim.instructions import Site
-from ascend_sim.isa.cross_core.counters import ALL_CORES, FLAG_IDS, ONE_TO_ONE, VECTOR_PAIR, WHOLE_BLOCK, Counters
+from ascend_sim.isa.cross_core.counters import ALL_CORES, ONE_TO_ONE, VECTOR_PAIR, WHOLE_BLOCK, Counters
 from ascend_sim.isa.cross_core.meetings import Party
 from ascend_sim.isa.sync import has_pipes, pipe_named
 from ascend_sim.machine.calls import Action, Call, Step, Steps, declares
@@ -25,7 +26,12 @@ def set_step(call: Call, mode: int, pipe: Pipe, flag_id: int) -> Action:
 def wait_step(call: Call, mode: int, pipe: Pipe, flag_id: int, name: str = "") -> Action:
     name = name or f"cross-core flag {flag_id}"
     operation, counters = call.operation("wait", pipe, name), Counters.of(call.launch)
-    return lambda core: counters.counter(Party.of(core), mode, flag_id).wait(core, pipe, name, operation)
+
+    def action(core: Core) -> None:
+        counters.note(core, FlagCall(call.site, False, pipe, flag_id))
+        counters.counter(Party.of(core), mode, flag_id).wait(core, pipe, name, operation)
+
+    return action
 
 
 def claim(call: Call, owner: str, flag_ids: Iterable[int]) -> None:
@@ -42,7 +48,7 @@ def _two_owners(flag_id: int, sites: dict[str, Site]) -> Finding:
         "error",
         f"cross-core flag {flag_id} is used by both {' and '.join(sorted(sites))}",
         [site.mark() for site in sites.values()],
-        subject=f"cross-core flag {flag_id}",
+        subjects=[f"cross-core flag {flag_id}"],
         why="both are built on the same sixteen counters",
         on_chip="one's sets answer the other's waits, so cores go on too early or hang",
         help="choose another id: `SyncAll` uses 11 to 14, and N `Matmul` objects use 0 to 2N - 1",
@@ -74,9 +80,14 @@ def _checked_id(call: Call, mode: int, flag_id: int) -> int:
         call.report("flag-misuse", message, "warning", help=f"use ids 0 to {CUBES_MET - 1}")
     elif flag_id in SYNC_ALL_IDS:
         message = f"cross-core flag {flag_id} is one of those that `SyncAll` uses"
-        on_chip, subject = "it works as long as the kernel has no `SyncAll`", f"cross-core flag {flag_id}"
         call.report(
-            "flag-misuse", message, "warning", on_chip=on_chip, subject=subject, help=f"use ids 0 to {CUBES_MET - 1}"
+            "flag-misuse",
+            message,
+            "warning",
+            why="both are built on the same sixteen counters",
+            on_chip="it works as long as the kernel has no `SyncAll`",
+            help=f"use ids 0 to {CUBES_MET - 1}",
+            subjects=[f"cross-core flag {flag_id}"],
         )
     claim(call, LEARNER, [flag_id % FLAG_IDS])
     return flag_id % FLAG_IDS
@@ -95,7 +106,9 @@ def set_flag(call: Call, flag_id: int, mode: int, pipe_name: str) -> Steps:
         message = f"mode {mode} joins cube and vector cores, and this kernel runs on only one kind"
         raise call.fault("host-misuse", message, on_chip="the kernel hangs", help="mark the kernel `__mix__(1, 2)`")
     if mode == ONE_TO_ONE and grid.vector == 1:
-        call.report("host-misuse", "mode 4 is documented only for `__mix__(1, 2)` kernels", "warning")
+        call.report(
+            "host-misuse", "mode 4 is documented only for `__mix__(1, 2)` kernels", "warning", help="use mode 2"
+        )
     if mode == VECTOR_PAIR and call.unit is Unit.AIC:
         message = "mode 1 joins the vector cores of a block, but a cube core sets this flag"
         raise call.fault("flag-misuse", message, help="put the call under `if ASCEND_IS_AIV`")

@@ -8,6 +8,7 @@ from functools import partial
 
 from ascend_sim.chips import Pipe, Space, Unit
 from ascend_sim.chips.parts import BLOCK_BYTES
+from ascend_sim.findings import Location
 from ascend_sim.instructions import Footprint, Instruction, Operand
 from ascend_sim.isa.cross_core.flags import drain_step
 from ascend_sim.isa.cross_core.meetings import Meeting, Party, Report, everyone, remedy, report, whereabouts
@@ -40,9 +41,9 @@ class Channel:
         for flag in self.flags:
             flag.send((arrived.knowledge, arrived.time + 2 * costs.GM_LATENCY, arrived.row))  # A store, then a load.
 
-    def _explain(self, running: Sequence[Core]) -> tuple[str, str]:
+    def _explain(self, running: Sequence[Core]) -> tuple[str, str, list[Location]]:
         absent = whereabouts(self.meeting.absent, running)
-        return f"not every core that it waits for has arrived ({absent})", remedy(running[0].launch, MATCH_CALLS)
+        return f"not every core that it waits for has arrived ({absent})", remedy(running[0].launch, MATCH_CALLS), []
 
 
 def _exchange(call: Call, scratch: Operand, blocks: int, action: Action) -> list[Step] | None:
@@ -157,9 +158,9 @@ def group_barrier(call: Call, number: int, workspace: Operand, arrivers: int, wa
     operation = call.operation("set", Pipe.MTE3, name) if arriving else call.operation("wait", Pipe.S, name)
     seats = [Party(Unit.AIV, seat) for seat in range(arrivers)]
 
-    def explain(channel: Channel, _: Sequence[Core]) -> tuple[str, str]:
+    def explain(channel: Channel, _: Sequence[Core]) -> tuple[str, str, list[Location]]:
         absent = ", ".join(str(seat.number) for seat in channel.meeting.absent)
-        return f"no core has called `Arrive` with index {absent}", remedy(call.launch, MATCH_CALLS)
+        return f"no core has called `Arrive` with index {absent}", remedy(call.launch, MATCH_CALLS), []
 
     def action(core: Core) -> None:
         channel = Channel.at(

@@ -326,6 +326,7 @@ def initialise(
     if problem := misfit(call.chip, tiling, kinds[0].type.bits):
         raise call.fault("capacity", f"the Matmul's tiling cannot work: {problem}", help="did `GetTiling` succeed?")
     if call.unit is Unit.AIV:
+        call.set(has_matmul=True)
         if not call.launch.grid.cube:
             raise call.fault(
                 "unsupported-on-arch", "`Matmul` needs a cube core", help="mark the kernel `__mix__(1, 2)`"

@@ -149,7 +149,11 @@ class Plan:
             if role == "primed" and not links[forms == form].all():
                 first = "asc_loadunalign_pre" if site.origin.api.startswith("asc_") else "LoadUnAlignPre"
                 message = f"{site.api} uses an unaligned-load register that nothing has filled"
-                yield Finding("uninitialized", "error", message, [site.mark()], help=f"call `{first}` before it")
+                why = "it takes the bytes before the first block boundary from that register"
+                on_chip = "no error, and the first lanes hold leftovers"
+                yield Finding(
+                    "uninitialized", "error", message, [site.mark()], why, on_chip, f"call `{first}` before it"
+                )
             if role == "buffered":
                 last = np.setdiff1d(np.flatnonzero(forms == form), handed_on // 2 - 1)
                 if (touched.ends[np.isin(touched.steps, last)] % BLOCK_BYTES).any():
@@ -157,7 +161,8 @@ class Plan:
                     message = f"the last bytes that {site.api} stores never leave its unaligned-store register"
                     why = "it writes whole 32-byte blocks, and keeps the rest for the next call"
                     fix = f"call `{then}` after the loop"
-                    yield Finding("uninitialized", "error", message, [site.mark()], why=why, help=fix)
+                    on_chip = "no error, and those bytes of UB keep their old values"
+                    yield Finding("uninitialized", "error", message, [site.mark()], why, on_chip, fix)
 
     @cached_property
     def cost(self) -> Cost:
@@ -187,7 +192,9 @@ def _require_ub(recording: Recording) -> None:
         why = "a vector function reaches only UB"
         fix = "copy the data to UB first, and check the offset"
         message = f"{site.api} is given an address that is not in UB"
-        raise FaultError(Finding("out-of-bounds", "error", message, [site.mark()], why=why, help=fix))
+        raise FaultError(
+            Finding("out-of-bounds", "error", message, [site.mark()], why, "the core faults, or other data is hit", fix)
+        )
 
 
 def _unset_mask(site: Site) -> Finding:
@@ -197,5 +204,6 @@ def _unset_mask(site: Site) -> Finding:
         else "`CreateMask` or `UpdateMask`"
     )
     message = f"{site.api} uses a mask register that this function has not set"
+    why = "declaring a mask register gives it no value"
     on_chip = "whichever lanes an earlier function left on take part"
-    return Finding("uninitialized", "error", message, [site.mark()], on_chip=on_chip, help=f"set it with {maker}")
+    return Finding("uninitialized", "error", message, [site.mark()], why, on_chip, f"set it with {maker}")

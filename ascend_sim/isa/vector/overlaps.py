@@ -107,4 +107,5 @@ def _report(
         why=why,
         on_chip="no error, and some results may be wrong",
         help=advice,
+        follows=["overlapping"],
     )

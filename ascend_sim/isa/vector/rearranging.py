@@ -96,7 +96,13 @@ def _planes(call: Call, number_type: NumberType, scratch: Operand, shape: Fields
     needed = (channels + 2 if to_nhwc else 2 * channels + 1) * (32 if number_type.size == 1 else 16) * BLOCK_BYTES
     if (scratch.size or 0) < needed:
         message = f"{call.site.api} needs {needed} bytes in `{call.site.name_of(scratch)}`, which has {scratch.size}"
-        call.report("out-of-bounds", message, at=scratch, on_chip="no error, and what follows it is overwritten")
+        call.report(
+            "out-of-bounds",
+            message,
+            at=scratch,
+            on_chip="no error, and what follows it is overwritten",
+            help="make it that large",
+        )
     return (shape.nSize, channels, pixels) if to_nhwc else (shape.nSize, pixels, channels)
 
 

@@ -9,5 +9,9 @@ struct Frame { __aicore__ Frame() { InitSocState(); } __aicore__ ~Frame() { ALL;
 #define STATIC Frame frame; GLOBALS LocalMemAllocator<> ub; auto a = ub.Alloc<float, 256>(), b = ub.Alloc<float, 256>();
 #define QUEUES GLOBALS TPipe pipe; TQue<TPosition::VECIN, 1> inQ; TQue<TPosition::VECOUT, 1> outQ; \
     pipe.InitBuffer(inQ, 2, 256); pipe.InitBuffer(outQ, 2, 256);
+#define POOLED GLOBALS TPipe pipe; TBuf<> one, two; pipe.InitBuffer(one, 1024); pipe.InitBuffer(two, 1024); \
+    auto a = one.Get<float>(), b = two.Get<float>();
 #define SYNC(event) SetFlag<HardEvent::event>(0); WaitFlag<HardEvent::event>(0)
 #define RAW(tensor) ((__ubuf__ float*)tensor.GetPhyAddr())
+#define ARRAYS asc_init(); __ubuf__ float in[128]; __ubuf__ float out[128];
+#define FILLED ARRAYS asc_copy_gm2ub(in, x, 512); asc_sync();

@@ -6,6 +6,7 @@ import pytest
 
 NEW = "dav-3510"
 SOURCE = """
+#define ENABLE_CV_COMM_VIA_SSBUF true
 template <class T, class C, class Out, const FixpipeConfig& config = CFG_ROW_MAJOR>
 __aicore__ void Convert(QuantMode_t mode, bool relu, GM_ADDR a, GM_ADDR b, GM_ADDR c,
         GM_ADDR extra, int m, int n, int k) {

@@ -7,14 +7,17 @@ BYTES = 4096
 FRAME = """
 template <class Z, class A, class Body>
 __aicore__ void frame(GM_ADDR memory, __gm__ int64_t* given, Body body) {
-  InitSocState();
+  TPipe pipe;
   int64_t p[10];
   for (int at = 0; at < 10; ++at) p[at] = given[at];
   GlobalTensor<uint8_t> gm;
   gm.SetGlobalBuffer(memory);
-  LocalMemAllocator<> ub;
+  TBuf<> ub[4];
   LocalTensor<uint8_t> t[4];
-  for (int at = 0; at < 4; ++at) t[at] = ub.Alloc<uint8_t>(4096), DataCopy(t[at], gm[at * 4096], 4096);
+  for (int at = 0; at < 4; ++at) {
+    pipe.InitBuffer(ub[at], 4096);
+    DataCopy(t[at] = ub[at].Get<uint8_t>(), gm[at * 4096], 4096);
+  }
   PipeBarrier<PIPE_ALL>();
   body(t[0].ReinterpretCast<Z>(), t[1].ReinterpretCast<A>(), t[2].ReinterpretCast<A>(), t[3], p);
   PipeBarrier<PIPE_ALL>();
