@@ -112,7 +112,7 @@ def outside_buffer(access: Access, buffers: Iterable[Buffer]) -> Finding | None:
         locations.append(home.site.mark(label))
     if victim and not twins:
         locations.append(victim.site.mark(f"the overrun reaches this buffer, at byte {victim.start}"))
-    locations += access.derivation(2) if operand.address != start else []
+    locations += access.derivation(3) if operand.address != start or access.footprint.exact_runs is not None else []
     name = home.title if home and home.kind != "buffer" and home.title else access.array
     side = f"{high - end} bytes past the end" if high > end else f"{start - low} bytes before the start"
     return Finding(
