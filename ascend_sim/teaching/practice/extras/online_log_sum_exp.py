@@ -68,7 +68,8 @@ exercise = Exercise(
     statement="""
         For training, flash attention also keeps `log(sum(exp(scores)))` for each query. Here `x` is `rows` × 64, and
         each **column** has one query's scores, so nothing needs reducing across lanes. Compute the 64 results on one
-        block, reading `x` once. Scores may be hundreds above or below 0, and `rows` is any number from 1.
+        block, reading `x` once. Scores may be hundreds above or below 0, and `rows` is any number from 1. To copy
+        a register, `Reg::Move(to, from)` will do.
     """,
     signature="__global__ __vector__ void log_sum_exp(__gm__ float* x, __gm__ float* y, uint32_t rows)",
     chips=["dav-3510"],
