@@ -19,6 +19,7 @@ Section = tuple[Pipe, bool, Site]  # Its pipe, whether its lock blocks, and the 
 @dataclass(slots=True)
 class Mutex:
     open: Section | None = None
+    unlocked: tuple[Pipe, Site] | None = None  # The latest time.
     unlocks: dict[Pipe, Flag] = field(default_factory=dict)  # The latest of each pipe that no lock has waited for.
 
 
@@ -67,12 +68,14 @@ def unlock(call: Call, pipe_name: str, number: int, non_blocking: int) -> Steps:
         return None
     name = f"mutex {number}"
     expected, operation = (pipe, not non_blocking), call.operation("set", pipe, name)
+    unlocked = (pipe, call.site)
 
     def action(core: Core) -> None:
         mutex = core.scratch.get(name) or _mutex(core, name)
         section, mutex.open = mutex.open, None
         if not section or section[:2] != expected:
             core.report((call.site, name), partial(_not_locked, core, call.site, name, pipe, section))
+        mutex.unlocked = unlocked
         flag = mutex.unlocks[pipe] = Flag(name)
         core.set(pipe, flag, operation)
 
@@ -124,6 +127,8 @@ def _not_locked(core: Core, site: Site, name: str, pipe: Pipe, section: Section 
         marks.append(section[2].mark(f"pipe {section[0].name} locks it here"))
         message += "was locked in the other mode" if section[0] is pipe else f"was locked on pipe {section[0].name}"
         return _unpaired(message, marks, "a lock and its unlock both name the pipe that does the work, in one mode")
+    if (latest := core.scratch[name].unlocked) and latest[0] is pipe and latest[1].key != site.key:
+        marks.append(latest[1].mark("has unlocked it already"))
     for other, mutex in core.scratch.items():
         if isinstance(mutex, Mutex) and mutex.open and mutex.open[0] is pipe:
             marks.append(mutex.open[2].mark(f"pipe {pipe.name} holds {other}, from here"))

@@ -77,12 +77,14 @@ def _second_allocator(site: Site, first: Site, space: Space) -> Finding:
 
 def omissions(core: "Core", kernel: Site) -> Iterator[Finding]:
     """Call it when the kernel has reached its last line."""
-    if core.history.has_tpipe and core.allocators:
+    # The vendor's own kernels keep a `TPipe` with no buffers beside an allocator, for its event ids.
+    pooled = (each.space for _, each in core.launch.recorder.buffers if each.kind == "buffer")
+    if core.allocators and core.history.has_tpipe and (shared := [each for each in pooled if each in core.allocators]):
         yield Finding(
             "host-misuse",
             "warning",
-            "this kernel uses both a `LocalMemAllocator` and a `TPipe`",
-            [next(iter(core.allocators.values())).mark("the `TPipe` does not know of this tensor"), kernel.mark()],
+            f"both a `LocalMemAllocator` and a `TPipe` hand out {shared[0].name}",
+            [core.allocators[shared[0]].mark("the `TPipe` does not know of this tensor"), kernel.mark()],
             why="each hands out memory as if it were alone, so the vendor forbids mixing them",
             on_chip="undefined: their buffers may share bytes",
             help="take the tensor from a `TBuf`: `pipe.InitBuffer(buffer, bytes)`, then `buffer.Get<T>()`",
