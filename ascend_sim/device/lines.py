@@ -87,10 +87,9 @@ class DeviceLines:
 
     def callers(self, file: str, line: int) -> list[Site]:
         """The learner's own lines that have led to this line of the template library."""
-        stacks = (stack for stack, site in self._sites.items() if (site.origin.file, site.line) == (file, line))
-        frames = (_outside_library(frame for address in stack for frame in self._frames[address]) for stack in stacks)
-        origins = {(origin.file, origin.line): origin for origin in (origin_of(each, self._sources) for each in frames)}
-        return [Site.at(origin) for origin in origins.values() if origin.line]
+        paths = (site.path for site in self._sites.values() if (site.origin.file, site.line) == (file, line))
+        theirs = ([each for each in path if not is_template_library(each.origin.file)] for path in paths)
+        return list({path[-1].key: path[-1] for path in theirs if path}.values())
 
     def _resolve(self, stack: tuple[int, ...]) -> Origin:
         if not self._frames.keys() >= set(stack):
@@ -112,8 +111,5 @@ def host_site(stack: Sequence[tuple[str, int]], api: str, sources: Mapping[str, 
 
 @lru_cache(1024)
 def _host_frames(binary: str, address: int) -> list[Frame]:
-    return _outside_library(frames_at(os.fsdecode(bytes.fromhex(binary)), [address]).get(address, []))
-
-
-def _outside_library(frames: Iterable[Frame]) -> list[Frame]:
-    return [frame for frame in frames if not is_template_library(rooted(frame[1]))]
+    frames = frames_at(os.fsdecode(bytes.fromhex(binary)), [address]).get(address, [])
+    return [frame for frame in frames if not is_template_library(rooted(frame[1]))]  # Their call of it counts.
