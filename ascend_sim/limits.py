@@ -15,6 +15,7 @@ SOURCE_BYTES = 4 * MIB
 PYTHON_KERNEL_STEPS = 20_000  # Statements, once calls are inlined and compile-time loops unrolled.
 PYTHON_KERNEL_CALLS = 32  # Inside each other.
 COMPILE_SECONDS = 120.0
+PRECOMPILE_SECONDS = 600.0  # Once, for headers such as torch's.
 COMPILER_BYTES = 4096 * MIB
 CACHE_BYTES = 2048 * MIB
 TRACE_ROWS = 1 << 19

@@ -1,23 +1,32 @@
-"""What PyTorch adds to a small kernel's own simulation, and how long an edited binding takes to build and load.
+"""What PyTorch adds to a small kernel's own simulation, and what a C++ binding takes to build and load.
 
-    python benchmarks/frameworks.py
+    python benchmarks/frameworks.py [--cold]
 
-Times are by the clock, so use an idle computer.
+With --cold it starts from an empty cache, so the first build of each kind precompiles torch's headers. Memory is what
+this process and its children hold privately, at its peak. Times are by the clock, so use an idle computer.
 """
 
+import contextlib
+import os
+import resource
 import statistics
 import sys
+import tempfile
+import threading
 import time
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
+import psutil
 import torch
 
 import ascend_sim
 from ascend_sim import magic
+from ascend_sim.toolchain import build
+from ascend_sim.toolchain.cache import CACHE_VARIABLE
 from ascend_sim.toolchain.home import STAND_INS
 
 SOURCES = Path(__file__).parents[1] / "src"
@@ -26,19 +35,52 @@ BINDING = KERNEL + (SOURCES / "torch_multiply" / "torch_multiply.asc").read_text
 PYBIND = 'PYBIND11_MODULE(bound, m) { m.def("multiply", &compute_product); }'
 
 
-def milliseconds(work: Callable[[], object], repeats: int) -> float:
-    times = []
-    for _ in range(repeats):
-        started = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - started)
-    return 1000 * statistics.median(times)
+def private_bytes() -> int:
+    total = 0
+    for process in (psutil.Process(), *psutil.Process().children(recursive=True)):
+        with contextlib.suppress(psutil.Error):
+            memory = process.memory_info()
+            total += memory.rss - memory.shared
+    return total
+
+
+@contextlib.contextmanager
+def measured(label: str) -> Iterator[None]:
+    sizes, ended = [0], threading.Event()
+
+    def sample() -> None:
+        while not ended.wait(0.1):
+            sizes.append(private_bytes())
+
+    def tools_seconds() -> float:
+        return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+
+    threading.Thread(target=sample, daemon=True).start()
+    started, before = time.perf_counter(), tools_seconds()
+    yield
+    ended.set()
+    seconds, cpu = time.perf_counter() - started, tools_seconds() - before
+    print(f"{label}: {seconds:.1f} s ({cpu:.1f} CPU s in the compiler), {max(sizes) / 1e9:.2f} GB")
+
+
+def milliseconds(calls: dict[str, Callable[[], object]]) -> dict[str, float]:
+    """The median of each. They take turns, so that a change in the computer's load reaches all alike."""
+    times: dict[str, list[float]] = {name: [] for name in calls}
+    for _ in range(300):
+        for name, call in calls.items():
+            started = time.perf_counter()
+            call()
+            times[name].append(time.perf_counter() - started)
+    return {name: 1000 * statistics.median(each) for name, each in times.items()}
 
 
 def main() -> None:
     sys.path.insert(0, str(STAND_INS))
     import torch_npu  # noqa: F401
 
+    from ascend_sim.frameworks.pytorch import bindings
+
+    build.warm()
     multiply, shell = ascend_sim.compile(KERNEL).multiply, SimpleNamespace(user_ns={})
 
     @torch.library.custom_op("bench::multiply", mutates_args=(), device_types="npu")
@@ -46,18 +88,28 @@ def main() -> None:
         multiply[1](x, y, z := torch.empty_like(x), x.numel())
         return z
 
-    def rebuild(more: str = "") -> None:
-        magic.run_cell(shell, "", f"{BINDING}\n{more}\nint edit_{uuid.uuid4().hex};")
+    for kind, more in (("TORCH_LIBRARY", ""), ("with pybind11", PYBIND)):
+        for which in ("first build", "edited cell"):
+            bindings.prepare().close()  # Or its CPU time would count as the compiler's.
+            with measured(f"{kind}, {which}"):
+                magic.run_cell(shell, "", f"{BINDING}\n{more}\nint edit_{uuid.uuid4().hex};")
 
-    rebuild()
-    print(f"edited TORCH_LIBRARY cell: {milliseconds(rebuild, 1) / 1000:.1f} s")
-    print(f"with pybind11 too: {milliseconds(lambda: rebuild(PYBIND), 1) / 1000:.1f} s")
     array, tensor = np.ones(1024, np.float32), torch.ones(1024).npu()
-    alone = milliseconds(lambda: multiply[1](array, array, ascend_sim.empty(1024), 1024), 200)
-    print(f"the kernel on NumPy arrays: {alone:.2f} ms")
-    for name, call in (("custom_op", from_python), ("TORCH_LIBRARY", torch.ops.course.multiply)):
-        print(f"{name} adds {milliseconds(lambda call=call: call(tensor, tensor), 200) - alone:.2f} ms")
+    times = milliseconds(
+        {
+            "alone": lambda: multiply[1](array, array, ascend_sim.empty(1024), 1024),
+            "custom_op": lambda: from_python(tensor, tensor),
+            "TORCH_LIBRARY": lambda: torch.ops.course.multiply(tensor, tensor),
+            "pybind11": lambda: shell.user_ns["bound"].multiply(tensor, tensor),
+        }
+    )
+    print(f"the kernel on NumPy arrays: {(alone := times.pop('alone')):.2f} ms")
+    for name, each in times.items():
+        print(f"{name} adds {each - alone:.2f} ms")
 
 
 if __name__ == "__main__":
-    main()
+    with tempfile.TemporaryDirectory() as empty:
+        if "--cold" in sys.argv:
+            os.environ[CACHE_VARIABLE] = empty
+        main()

@@ -5,14 +5,14 @@ import re
 import subprocess
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ascend_sim import limits
 from ascend_sim.chips import DEFAULT_ARCH, chip_named
 from ascend_sim.findings import CompileError, Finding, Location
-from ascend_sim.toolchain import compiler, confinement, errors, struct_copies, torch_headers
+from ascend_sim.toolchain import compiler, confinement, errors, struct_copies, torch_headers, without_torch
 from ascend_sim.toolchain.cache import built, digest, stored
 from ascend_sim.toolchain.compiler import INCLUDE, gxx
 from ascend_sim.toolchain.headers import header_folder, require_includes
@@ -52,6 +52,8 @@ class BuildOptions:
     defines: tuple[str, ...] = ()  # NAME or NAME=VALUE
     preprocessor: tuple[str, ...] = ()  # -I and its kin
     confined: bool = False  # For a graded answer: see `confinement`.
+    torch_prelude: str = ""  # Torch's headers, for the host's prelude.
+    drop_torch: bool = False  # From the device build: see `without_torch`.
 
 
 @dataclass(frozen=True)
@@ -130,9 +132,11 @@ def is_key_of(key: str, symbol: str) -> bool:
 
 def build_object(source: Source, options: BuildOptions) -> ObjectFile:
     """The host's object file, with the device's image inside."""
-    options = _with_torch(source, options)
     with _explained(source):
-        device, host = side_by_side(lambda: build_device(source, options), lambda: _host_assembly(source, options))
+        if torch_headers.is_used_by(text := _text_of(source.name, source) or ""):
+            device, host = _build_binding(source, options, text)
+        else:
+            device, (host, _) = side_by_side(lambda: build_device(source, options), lambda: _host(source, options))
         image = bytes(device.image)
         embedding = f"""
             .section .rodata
@@ -144,14 +148,25 @@ def build_object(source: Source, options: BuildOptions) -> ObjectFile:
     return ObjectFile(path, list(device.image.sources))
 
 
-def _with_torch(source: Source, options: BuildOptions) -> BuildOptions:
-    if source.text is None and not Path(source.name).is_file():
-        return options
-    text = Path(source.name).read_text(errors="replace") if source.text is None else source.text
-    if not torch_headers.is_used_by(text):
-        return options
+def _build_binding(source: Source, options: BuildOptions, text: str) -> tuple[DeviceBuild, Path]:
+    """One half after the other: the host's says which kernels are launched, and needs much memory."""
     search, listing = torch_headers.adapted(text, options.preprocessor)
-    return replace(options, standard=torch_headers.STANDARD, defines=(*options.defines, listing), preprocessor=search)
+    whole = replace(options, standard=torch_headers.STANDARD, defines=(*options.defines, listing), preprocessor=search)
+    host, files = _host(source, replace(whole, torch_prelude=torch_headers.prelude(python="PYBIND11_MODULE" in text)))
+    with suppress(without_torch.NeedsTorchError):
+        empty = without_torch.empty_headers(_text_of(file, source) or "" for file in files)
+        lean = replace(options, preprocessor=("-I", str(empty), *search), drop_torch=True)
+        try:
+            device = build_device(source, lean)
+            if missing := without_torch.missing_kernels(host, device.assembly):
+                device, _ = build_instances(source, lean, missing)
+            if not without_torch.missing_kernels(host, device.assembly):
+                return device, host
+        except CompileError as error:
+            with suppress(compiler.ToolError):
+                if without_torch.is_unrelated(error, _expand(source, lean, device=True)):
+                    raise
+    return build_device(source, whole), host
 
 
 def link(arguments: Sequence[str | Path], output: Path, files: Sequence[str], source: Source | None = None) -> None:
@@ -170,18 +185,38 @@ def warm() -> None:
     """Build all that programs share, so that the first one is quick."""
     with _explained(Source("")):
         side_by_side(
-            lambda: (compiler.prelude(device=True), compiler.device_runtime()),
-            lambda: (compiler.prelude(device=False), compiler.host_runtime()),
+            lambda: (compiler.prelude(compiler.flags(device=True)), compiler.device_runtime()),
+            lambda: (compiler.prelude(compiler.flags(device=False)), compiler.host_runtime()),
         )
 
 
-def _host_assembly(source: Source, options: BuildOptions) -> Path:
+def warm_torch() -> None:
+    """Precompile torch's headers, which the first binding of each kind would otherwise do."""
+    with _explained(Source("")):
+        for python in (False, True):
+            options = BuildOptions(standard=torch_headers.STANDARD, torch_prelude=torch_headers.prelude(python=python))
+            compiler.prelude(_flags(options, device=False), options.torch_prelude)
+
+
+def _host(source: Source, options: BuildOptions) -> tuple[Path, list[str]]:
+    """The assembly, and the files that went into it."""
     tokens = _preprocess(source, options, device=False)
     rewrite(tokens, device=False, simt=options.simt)
-    return _compile(tokens, options, device=False)
+    return _compile(tokens, options, device=False), list(tokens.files)
+
+
+def _flags(options: BuildOptions, *, device: bool) -> list[str]:
+    flags = compiler.flags(device=device, standard=options.standard)
+    # Optimising torch's inline functions would take longer than all the rest.
+    return [*flags, "-O0", *torch_headers.search()] if options.torch_prelude else flags
 
 
 def _preprocess(source: Source, options: BuildOptions, *, device: bool, for_cube: bool = False) -> Tokens:
+    tokens = _expand(source, options, device=device, for_cube=for_cube)
+    return without_torch.pruned(tokens) if options.drop_torch else tokens
+
+
+def _expand(source: Source, options: BuildOptions, *, device: bool, for_cube: bool = False) -> Tokens:
     chip = chip_named(options.arch)
     facts = {f"ASCEND_SIM_{space.name}": size for space, size in chip.capacity.items()}
     facts |= {"ASCEND_SIM_ARCH": chip.number, "ASCEND_SIM_USABLE_UB": chip.offered_ub}
@@ -195,8 +230,8 @@ def _preprocess(source: Source, options: BuildOptions, *, device: bool, for_cube
     settings = stored(text.encode(errors="surrogateescape"), ".h")
     command: list[str | Path] = [
         *("-isystem", INCLUDE / "ascend_sim" / "override", "-isystem", header_folder()),
-        *compiler.flags(device=device, standard=options.standard),
-        *("-include", compiler.prelude(device=device, standard=options.standard), "-include", settings),
+        *_flags(options, device=device),
+        *("-include", compiler.prelude(_flags(options, device=device), options.torch_prelude), "-include", settings),
         *options.preprocessor,
         *("-I", compiler.LIBRARIES),  # After theirs, so that a copy of their own comes first.
         *("-E", "-fpch-preprocess", "-ftrack-macro-expansion=0", "-fno-working-directory", "-x", "c++"),
@@ -243,7 +278,7 @@ def _refuse_swallowed_lines(sources: dict[str, str]) -> None:
 
 def _compile(tokens: Tokens, options: BuildOptions, *, device: bool) -> Path:
     text = bytes(tokens)
-    command = [*compiler.flags(device=device, standard=options.standard), "-S", "-x", "c++-cpp-output", "-"]
+    command = [*_flags(options, device=device), "-S", "-x", "c++-cpp-output", "-"]
     if device and struct_copies.needs_copies_as_calls(tokens):
         command.append(struct_copies.COPIES_AS_CALLS)
     # From the root, so that debug information is the same wherever the learner works.

@@ -55,15 +55,18 @@ class ToolError(Exception):
     """g++ refused. The caller knows how to put its output to the learner."""
 
 
-def gxx(arguments: Sequence[str | Path], given: bytes = b"", cwd: str | Path | None = None) -> bytes:
+def gxx(
+    arguments: Sequence[str | Path], given: bytes = b"", cwd: str | Path | None = None, *, seconds: float = 0
+) -> bytes:
+    seconds = seconds or limits.COMPILE_SECONDS
     command = [compiler_path(), *map(str, arguments)]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     environment = os.environ | {"LC_ALL": "C"}
     with Child(command, memory_bytes=limits.COMPILER_BYTES, pass_fds=(), cwd=cwd, env=environment, **pipes) as child:
         try:
-            output, errors = child.process.communicate(given, limits.COMPILE_SECONDS)
+            output, errors = child.process.communicate(given, seconds)
         except subprocess.TimeoutExpired:
-            message = f"compiling took more than {limits.COMPILE_SECONDS:g} s"
+            message = f"compiling took more than {seconds:g} s"
             raise CompileError([Finding("limit", "error", message)]) from None
     if child.process.returncode:
         raise ToolError(errors.decode(errors="replace"))
@@ -101,12 +104,12 @@ def _fingerprint(*sources: Path) -> str:
     return digest(compiler_path(), installed.st_size, int(installed.st_mtime), *texts.values())
 
 
-def prelude(*, device: bool, standard: str = "c++17") -> Path:
-    """A header to force-include, with its precompiled form beside it."""
-    options = flags(device=device, standard=standard)
-    name = f"prelude-{digest(_fingerprint(INCLUDE / 'ascend_sim' / 'prelude.h'), options)}.h"
-    header = built(name, lambda path: path.write_text("#include <ascend_sim/prelude.h>\n"))
-    built(f"{name}.gch", lambda path: gxx([*options, "-x", "c++-header", header, "-o", path]))
+def prelude(options: Sequence[str], more: str = "") -> Path:
+    """A header to force-include, with its precompiled form beside it. `more` follows our own declarations."""
+    name = f"prelude-{digest(_fingerprint(INCLUDE / 'ascend_sim' / 'prelude.h'), list(options), more)}.h"
+    header = built(name, lambda path: path.write_text(f"#include <ascend_sim/prelude.h>\n{more}"))
+    command: list[str | Path] = [*options, "-x", "c++-header", header, "-o"]
+    built(f"{name}.gch", lambda path: gxx([*command, path], seconds=limits.PRECOMPILE_SECONDS))
     return header
 
 

@@ -162,7 +162,7 @@ def _shared_builds() -> Iterator[str]:
 
     All that an answer builds goes into the sandbox's own memory, so it cannot reach another answer.
     """
-    preludes = [compiler.prelude(device=device) for device in (True, False)]
+    preludes = [compiler.prelude(compiler.flags(device=device)) for device in (True, False)]
     builds = [*preludes, *(Path(f"{each}.gch") for each in preludes), compiler.device_runtime()]
     for folder, paths in (("builds", builds), ("lasting", [compiler.host_runtime(), header_folder()])):
         for path in paths:

@@ -160,7 +160,9 @@ Reply Request::send(const char* payload, size_t size) {
     Request("load").add(number).send(image + sizeof image_bytes, image_bytes);
   }
 
-  std::string json = "{\"acl\":" + json_ + "],\"stack\":" + stack() + '}';
+  // Finding frames among torch's many symbols takes a millisecond, and a binding needs its line only for a crash.
+  bool with_stack = !redirect || json_.rfind("[\"crash\"", 0) == 0;
+  std::string json = "{\"acl\":" + json_ + "],\"stack\":" + (with_stack ? stack() : "[]") + '}';
   if (redirect) {
     int64_t value = 0;
     char text[1024] = {};

@@ -2,13 +2,7 @@
 // The build adds the header of each `at::` function that the source names.
 #pragma once
 
-#include <ATen/TensorOperators.h>
-#include <ATen/core/Tensor.h>
-#include <ATen/ops/empty.h>
-#include <ATen/ops/empty_like.h>
-#include <ATen/ops/zeros.h>
-#include <ATen/ops/zeros_like.h>
-#include <torch/library.h>
+#include <ascend_sim/torch_core.h>
 
 #ifdef ASCEND_SIM_TORCH_HEADERS
 #include ASCEND_SIM_TORCH_HEADERS
