@@ -1,7 +1,7 @@
 """What the host has asked of the device, where each task really ran, and how long a chip might take."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -37,6 +37,30 @@ class Placed(NamedTuple):
     end: float
 
 
+@dataclass
+class Clock:
+    """When the host made its last submission, and when the device will have finished it."""
+
+    host_us: float = 0.0
+    device_us: float = 0.0
+
+    def submit(self, submission: Sequence[Task]) -> list[Placed]:
+        """A task starts once the host has submitted it and its stream is free."""
+        self.host_us += SUBMIT_US
+        ready, free, placed = max(self.host_us, self.device_us), dict[int, float](), list[Placed]()
+        for task in submission:
+            start = max([free.get(task.stream, ready), *(placed[other].end for other in task.after)])
+            free[task.stream] = start + task.estimated_us
+            placed.append(Placed(task, start, free[task.stream]))
+        self.device_us = max(free.values(), default=ready)
+        return placed
+
+    def mark(self) -> float:
+        """The time once all is done. It goes on from there as a new `Activity` would."""
+        self.host_us = self.device_us
+        return self.device_us
+
+
 @dataclass(repr=False)
 class Activity:
     """Submissions in order: one task each in eager mode, and many for a graph."""
@@ -54,17 +78,8 @@ class Activity:
         return [task.run for task in self.tasks if task.run]
 
     def schedule(self) -> list[Placed]:
-        """A task starts once the host has submitted it and its stream is free."""
-        placed: list[Placed] = []
-        for number, submission in enumerate(self.submissions, 1):
-            first = len(placed)
-            ready = max([number * SUBMIT_US, *(each.end for each in placed[-len(self.submissions[number - 2]) :])])
-            free: dict[int, float] = {}
-            for task in submission:
-                start = max([free.get(task.stream, ready), *(placed[first + other].end for other in task.after)])
-                free[task.stream] = start + task.estimated_us
-                placed.append(Placed(task, start, free[task.stream]))
-        return placed
+        own = Clock()
+        return [each for submission in self.submissions for each in own.submit(submission)]
 
     @property
     def estimated_us(self) -> float:
@@ -84,6 +99,7 @@ class Activity:
         )
 
 
+clock = Clock()  # Of all that this process has submitted.
 _recording: list[Activity] = []
 _graph: list[list[Task]] = []
 
@@ -116,5 +132,6 @@ def note(*tasks: Task) -> None:
     if _graph:
         _graph[-1] += tasks
     elif tasks:
+        clock.submit(tasks)
         for activity in _recording:
             activity.submissions.append(list(tasks))

@@ -47,5 +47,6 @@ class CustomOperators:
             fix = "declare it with `REG_OP`, register its class with `REG_AUTO_MAPPING_OP`, and load that library"
             raise GraphError(f"{node}: no operator of type `{node.type}` is built in or registered", fix)
         if "error" in answer:
-            raise GraphError(f"{node}: {answer['error']}")
+            given = " and ".join(str(value.description) for value in node.inputs if value.node.outputs)
+            raise GraphError(f"{node}: {answer['error']}" + f"; it is given {given}" * bool(given))
         return answer

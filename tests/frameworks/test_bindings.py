@@ -16,7 +16,7 @@ pytestmark = pytest.mark.xdist_group("bindings")
 def run_cell(scale):
     shell, source = SimpleNamespace(user_ns={}), (HERE / "binding.asc").read_text()
     with chdir(HERE):
-        magic.run_cell(shell, f"-D SCALE={scale}", source if scale == 2 else source.partition("PYBIND11")[0])
+        magic.run_cell(shell, f"-D SCALE={scale}", source if scale == 2 else source.partition("struct Diff")[0])
     return shell.user_ns
 
 
@@ -44,6 +44,13 @@ def test_an_operator_with_a_meta_function_compiles(x, backend):
         assert torch.equal(compiled(given), (given * (given + 1) * 2 + 1) * 2)
 
 
+def test_compiling_breaks_the_graph_at_a_pybind11_function(module, x):
+    def model(x):
+        return module.times(x + 1, x, 0) - x.sum().item()
+
+    assert torch.equal(torch.compile(model)(x), model(x))
+
+
 @pytest.mark.parametrize(
     ("mistake", "kind", "line"),
     [(1, "race", "store"), (2, "crash", "peek"), (3, "host-misuse", None), (4, "limit", None)],
@@ -66,7 +73,36 @@ def test_wrong_types_and_devices_are_named(module, x):
         module.times(x)
 
 
+@pytest.mark.parametrize("way", ["learnt", "composite", "pybind11"])
+def test_gradients_from_cpp_match_torch_s(module, way):
+    def gradients(times, device):
+        torch.manual_seed(0)
+        a, b, fixed = (torch.randn(3, 4).to(device).requires_grad_(wanted) for wanted in (True, True, False))
+        (times(times(a, a).tanh(), b) + times(fixed, b)).sum().backward()
+        return a.grad.cpu(), b.grad.cpu(), fixed.grad
+
+    theirs = gradients(lambda x, y: x * y * 2 + 1, "cpu")
+    ours = gradients(module.learnt if way == "pybind11" else getattr(torch.ops.bound, way), "npu")
+    torch.testing.assert_close(ours, theirs)
+
+
+def test_a_backward_pass_that_would_be_wrong_is_refused(module, x):
+    weight = x.clone().requires_grad_()
+    with pytest.raises(RuntimeError, match="cannot differentiate the C\\+\\+ backward"):
+        torch.autograd.grad(module.learnt(weight, x).sum(), weight, create_graph=True)
+    with pytest.raises(RuntimeError, match="cannot trace the C\\+\\+ backward"):
+        torch.compile(torch.ops.bound.composite, fullgraph=True)(weight, x)
+    assert torch.equal(torch.compile(torch.ops.bound.composite, fullgraph=True)(x, x), x * x * 2 + 1)
+    loss = module.learnt(weight, x).sum()
+    x += 1
+    with pytest.raises(RuntimeError, match="modified by an inplace operation"):
+        loss.backward()
+
+
 def test_an_edited_cell_replaces_its_operators(x):
+    loss = torch.ops.bound.learnt(x.clone().requires_grad_(), x).sum()
     run_cell(3)
+    with pytest.raises(RuntimeError, match="bindings have been reloaded"):
+        loss.backward()
     assert torch.ops.bound.times(x, x)[0].tolist() == [1, 4, 13, 28]
     run_cell(2)

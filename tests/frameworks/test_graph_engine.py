@@ -111,3 +111,23 @@ def test_modules_and_changing_shapes(compiled):
 def test_an_operator_without_a_converter_is_named(compiled):
     with pytest.raises(RuntimeError, match=r"`aten\.cumsum\.default` has no converter"):
         compiled(lambda x: x.cumsum(0))(torch.ones(4).npu())
+
+
+@pytest.mark.parametrize(
+    ("y", "message"),
+    [
+        (lambda x: x.half(), r"input `y` .* is float16\[4\], but its `REG_OP` takes float32"),
+        (lambda x: x[:2], r"`InferShape` has failed; it is given float32\[4\] and float32\[2\]"),
+        (lambda x: x.cpu(), "on the cpu"),
+    ],
+)
+def test_a_custom_node_names_a_wrong_input(compiled, y, message):
+    x = torch.ones(4).npu()
+    with pytest.raises(RuntimeError, match=message):
+        compiled(lambda x, y: torch.ops.tests.product(x, y, 1.0))(x, y(x))
+
+
+@pytest.mark.parametrize("model", [lambda x: x / x, lambda x: x.exp(), lambda x: x.sigmoid().neg()])
+def test_a_type_that_torch_would_promote_is_not_truncated(compiled, model):
+    with pytest.raises(RuntimeError, match=r"gives float32 in torch, but node .* gives int32"):
+        compiled(model)(torch.ones(4, dtype=torch.int32).npu())

@@ -61,3 +61,23 @@ def test_random_graphs_replay_as_they_run_eagerly(npu, square, seed):
         torch.testing.assert_close(y.cpu(), model(given, torch.square), rtol=1e-4, atol=1e-4)
         assert [task.name for task in replayed.tasks] == [task.name for task in eager.tasks]
         assert replayed.estimated_us < eager.estimated_us
+
+
+def test_events_time_what_a_record_estimates(npu, square):
+    x, graph = torch.ones(64).npu(), npu.NPUGraph()
+    with npu.graph(graph):
+        square(square(x) + 1)
+    times = []
+    for work in (lambda: square(square(x) + 1), graph.replay):
+        start, end = npu.Event(enable_timing=True), npu.Event(enable_timing=True)
+        start.record()
+        with record() as activity:
+            work()
+        with pytest.raises(RuntimeError, match="has not been recorded"):
+            start.elapsed_time(end)
+        npu.current_stream().record_event(end).synchronize()
+        times.append(start.elapsed_time(end))
+        assert times[-1] == pytest.approx(activity.estimated_us / 1000)
+    assert times[0] > times[1] > 0
+    with pytest.raises(RuntimeError, match="enable_timing"):
+        npu.Event().elapsed_time(end)

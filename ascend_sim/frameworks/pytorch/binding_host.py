@@ -12,15 +12,18 @@ from typing import Any
 
 import numpy as np
 import torch
+from torch.utils._pytree import tree_map_only
 
 from ascend_sim.frameworks.pytorch import device
-from ascend_sim.frameworks.pytorch.device import tensors_in
+from ascend_sim.frameworks.pytorch.device import distinct_tensors_in, tensors_in
 from ascend_sim.frameworks.pytorch.wire import FLIP, Wire, operator_named
 from ascend_sim.instructions import Array
 from ascend_sim.toolchain.torch_headers import torch_folder
 
-DISPATCH_KEYS = ("PrivateUse1", "CPU", "Meta", "CompositeExplicitAutograd", "CompositeImplicitAutograd")
-AUTOGRAD_KEYS = ("Autograd", "AutogradPrivateUse1")
+DISPATCH_KEYS = (
+    *("PrivateUse1", "CPU", "Meta", "CompositeExplicitAutograd"),
+    *("CompositeImplicitAutograd", "Autograd", "AutogradPrivateUse1"),
+)
 _Redirect = ctypes.CFUNCTYPE(
     ctypes.c_int64, ctypes.c_char_p, ctypes.c_void_p, ctypes.c_size_t, ctypes.c_void_p, ctypes.c_void_p
 )
@@ -37,6 +40,7 @@ class Host:
         self.wire = Wire(connection, self.memory_at)
         self.modules: dict[str, Any] = {}
         self.alive: weakref.WeakValueDictionary[int, Array] = weakref.WeakValueDictionary()
+        self.records: dict[int, tuple[list[torch.Tensor], list[torch.Tensor]]] = {}  # Inputs and outputs.
         self.redirect = _Redirect(self.forward_acl_call)
 
     def memory_at(self, address: int, size: int) -> Array:
@@ -95,11 +99,7 @@ class Host:
         operators = {
             name: (
                 str(operator_named(name)._schema),
-                [
-                    key
-                    for key in (*DISPATCH_KEYS, *AUTOGRAD_KEYS)
-                    if torch._C._dispatch_has_kernel_for_dispatch_key(name, key)
-                ],
+                [key for key in DISPATCH_KEYS if torch._C._dispatch_has_kernel_for_dispatch_key(name, key)],
             )
             for name in sorted(set(torch._C._dispatch_get_all_op_names()) - before)
         }
@@ -108,6 +108,36 @@ class Host:
 
     def on_call(self, module: str, name: str, arguments: Any, options: Any) -> Any:
         return (getattr(self.modules[module], name) if module else operator_named(name))(*arguments, **options)
+
+    def on_record(self, number: int, dropped: list[int], wanted: list[bool], *call: Any) -> Any:
+        """Also says which outputs have a gradient, and which inputs and outputs the backward pass will read."""
+        for each in dropped:
+            self.records.pop(each, None)
+        inputs, saved = distinct_tensors_in(call), set[int]()
+        for tensor, is_wanted in zip(inputs, wanted, strict=True):
+            tensor.requires_grad_(is_wanted)
+
+        def save(tensor: torch.Tensor) -> tuple[torch.Tensor, int]:
+            saved.add(tensor.untyped_storage().data_ptr())
+            return tensor.detach(), tensor._version
+
+        with torch.autograd.graph.saved_tensors_hooks(save, _unchanged):
+            outputs = tensors_in(result := self.on_call(*call))
+        if any(each.grad_fn for each in inputs):
+            raise RuntimeError(f"ascend-sim cannot follow gradients into an argument that `{call[1]}` changes yet")
+        if any(offered := [each.requires_grad for each in outputs]):
+            self.records[number] = inputs, outputs
+        read_later = [each.untyped_storage().data_ptr() in saved for each in (*inputs, *outputs)]
+        return tree_map_only(torch.Tensor, torch.Tensor.detach, result), offered, read_later
+
+    def on_backward(self, number: int, gradients: list[torch.Tensor]) -> list[torch.Tensor | None]:
+        inputs, outputs = self.records[number]
+        offered, given = zip(
+            *(pair for pair in zip(outputs, gradients, strict=True) if pair[0].requires_grad), strict=True
+        )
+        wanted = [each for each in inputs if each.requires_grad]
+        found = iter(torch.autograd.grad(offered, wanted, given, retain_graph=True, allow_unused=True))
+        return [next(found) if each.requires_grad else None for each in inputs]
 
     def on_obey(self, path: str, command: str) -> str:
         obey = ctypes.CDLL(path).ascend_sim_obey
@@ -127,6 +157,13 @@ class Host:
             self.wire.send(*reply, list(self.alive))
             del reply
             self.wire.sent.clear()
+
+
+def _unchanged(saved: tuple[torch.Tensor, int]) -> torch.Tensor:
+    """Torch leaves this check to whoever hooks the saving of tensors."""
+    if saved[0]._version != saved[1]:
+        raise RuntimeError("a tensor that the binding saved for its backward pass has been modified in place")
+    return saved[0]
 
 
 def main() -> None:

@@ -2,6 +2,7 @@
 
 import os
 import re
+import select
 import signal
 import socket
 import sys
@@ -43,6 +44,8 @@ class BindingProcess:
             output: dict[str, Any] = {"stdout": self.printed, "stderr": self.printed, "memory_bytes": limits.HOST_BYTES}
             self.child = Child([*command, str(theirs.fileno())], pass_fds=[theirs.fileno()], **output)
         self.wire = Wire(Connection(ours.detach()), _storage_at)
+        self._poller = select.poll()
+        self._poller.register(self.wire.connection, select.POLLIN)
         self.closed = False
         weakref.finalize(self, self.printed.close)
         self.images: dict[int, tuple[Image, dict[str, Entry]]] = {}
@@ -95,7 +98,7 @@ class BindingProcess:
 
     def _receive(self, seconds: float) -> Any:
         deadline = time.monotonic() + seconds
-        while not self.wire.connection.poll(0.1):
+        while not self._poller.poll(100):
             flooding = os.fstat(self.printed.fileno()).st_size - self._shown > limits.OUTPUT_BYTES
             if flooding or time.monotonic() > deadline + limits.GRACE_SECONDS:
                 raise TimeoutError

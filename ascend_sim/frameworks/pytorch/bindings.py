@@ -17,11 +17,15 @@ from typing import Any
 
 import torch
 
-from ascend_sim.frameworks.pytorch import tasks
+from ascend_sim.frameworks.pytorch import gradients, tasks
 from ascend_sim.frameworks.pytorch.binding_process import BindingProcess
+from ascend_sim.frameworks.pytorch.device import tensors_in, untraced
+from ascend_sim.frameworks.pytorch.wire import is_traced, operator_named
 from ascend_sim.toolchain.cache import stored
 
 OUR_MARK = b"ascend_sim_register"  # Every library that our bisheng builds calls it.
+# Torch would trace into such a function, and that cannot be done across processes.
+_IN_PARTS = {"CompositeImplicitAutograd": ["CompositeExplicitAutograd", "Autograd"]}
 
 
 @dataclass
@@ -58,20 +62,20 @@ def load(path: Path, name: str, module: str = "") -> ModuleType:
     _loaded[name] = loaded
     _in_process.append(name)
     for operator, (schema, keys) in operators.items():
-        if any(key.startswith("Autograd") for key in keys):
-            message = f"ascend-sim cannot run the C++ autograd function of `{operator}` yet"
-            raise tasks.mistake(message, "use `torch.library.register_autograd` from Python", "not-implemented")
         for earlier in [other for other, each in _loaded.items() if operator in each.operators]:
             _forget(earlier)
         namespace = operator.partition("::")[0]
         library = loaded.libraries.setdefault(namespace, torch.library.Library(namespace, "FRAGMENT"))
         library.define(schema.partition("::")[2])
         loaded.operators.append(operator)
-        for key in keys:
-            library.impl(operator.partition("::")[2], _stand_in(name, "", operator), key)
+        for key in {part for whole in keys for part in _IN_PARTS.get(whole, [whole])}:
+            stand_in_for = _with_gradients if key.startswith("Autograd") else _stand_in
+            library.impl(operator.partition("::")[2], untraced(stand_in_for(name, "", operator)), key)
     stand_in = ModuleType(module or name)
     for function, description in functions.items():
-        setattr(stand_in, function, _stand_in(name, module, function, description))
+        call = untraced(_with_gradients(name, module, function))
+        call.__name__, call.__doc__ = function, description
+        setattr(stand_in, function, call)
     return stand_in
 
 
@@ -80,17 +84,33 @@ def _forget(name: str) -> None:
         library._destroy()
 
 
-def _stand_in(name: str, module: str, function: str, description: str | None = None) -> Any:
+def _stand_in(name: str, module: str, function: str) -> Any:
     def call(*arguments: Any, **options: Any) -> Any:
-        if name not in _loaded:
-            raise tasks.mistake(f"`{function}` belongs to a binding that has since failed to load")
-        return _holding(name).request("call", module, function, arguments, options)
+        return _holding(name, function).request("call", module, function, arguments, options)
 
-    call.__name__, call.__doc__ = function, description
     return call
 
 
-def _holding(name: str) -> BindingProcess:
+def _with_gradients(name: str, module: str, function: str) -> Any:
+    def call(*arguments: Any, **options: Any) -> Any:
+        traced = not module and any(map(is_traced, tensors_in((arguments, options))))
+        if gradients.are_wanted((arguments, options)):
+            if traced:
+                message = f"ascend-sim cannot trace the C++ backward pass of `{function}` yet"
+                fix = "implement it for PrivateUse1 and Meta, and use `torch.library.register_autograd` from Python"
+                raise tasks.mistake(message, fix, "not-implemented")
+            return gradients.recorded_call(_holding(name, function), module, function, arguments, options)
+        if traced:
+            with torch._C._AutoDispatchBelowAutograd():
+                return operator_named(function)(*arguments, **options)
+        return _stand_in(name, module, function)(*arguments, **options)
+
+    return call
+
+
+def _holding(name: str, function: str = "") -> BindingProcess:
+    if name not in _loaded:
+        raise tasks.mistake(f"`{function}` belongs to a binding that has since failed to load")
     process = prepare()
     if name not in _in_process:
         process.request("load", str(_loaded[name].path), _loaded[name].module)

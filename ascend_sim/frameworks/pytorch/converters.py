@@ -9,7 +9,7 @@ import torch
 from ascend_sim.frameworks.pytorch import bindings, storage
 from ascend_sim.frameworks.pytorch.device import aten
 from ascend_sim.frameworks.pytorch.wire import operator_named
-from ascend_sim.graph_engine import Description, Graph, GraphError, Node, Value
+from ascend_sim.graph_engine import Compiled, Description, Graph, GraphError, Node, Value, compile_graph
 from ascend_sim.graph_engine.custom import CustomOperators
 
 Converter = Callable[..., Any]
@@ -26,7 +26,16 @@ def register_fx_node_ge_converter(operator: Any) -> Callable[[Converter], Conver
     return register
 
 
-def custom_op(op_type: str, *, inputs: Mapping[str, Value], outputs: Sequence[str]) -> Value | list[Value]:
+def custom_op(
+    op_type: str, *, inputs: Mapping[str, Value], outputs: Sequence[str], attrs: Mapping[str, Any] | None = None
+) -> Value | list[Value]:
+    if attrs:
+        raise GraphError(f"ascend-sim cannot give attributes to a custom node yet, and `{op_type}` has {list(attrs)}")
+    for name, given_value in inputs.items():
+        if not isinstance(given_value, Value):
+            raise GraphError(
+                f"the converter of `{op_type}` gives {given_value!r} for `{name}`, which takes a GE tensor"
+            )
     node = _add(op_type).node
     prototype = CUSTOM.prototype(node)
     for given, declared in ((list(inputs), list(prototype["inputs"])), (list(outputs), prototype["outputs"])):
@@ -40,16 +49,28 @@ def description_of(tensor: torch.Tensor) -> Description:
     return Description(storage.numpy_type(tensor.dtype), tuple(tensor.shape))
 
 
-def graph_of(module: torch.fx.GraphModule, arguments: Sequence[Any]) -> tuple[Graph, Sequence[Any]]:
+def compiled_from(module: torch.fx.GraphModule, arguments: Sequence[Any]) -> tuple[Compiled, Sequence[Any]]:
     """Also what the module returns: values of the graph, and perhaps numbers."""
     _nodes.clear()
     given = [_add("Data") if isinstance(each, torch.Tensor) else each for each in arguments]
-    inputs = list(_nodes)
-    returned = _Converting(module).run(*given)
-    return Graph("from torch", list(_nodes), inputs, [each for each in returned if isinstance(each, Value)]), returned
+    inputs, converting = list(_nodes), _Converting(module)
+    returned = converting.run(*given)
+    graph = Graph("from torch", list(_nodes), inputs, [each for each in returned if isinstance(each, Value)])
+    program = compile_graph(
+        graph, [description_of(each) for each in arguments if isinstance(each, torch.Tensor)], CUSTOM
+    )
+    for operator, value, dtype in converting.promises:
+        if value.description.dtype != dtype:
+            message = f"`{operator}` gives {dtype.name} in torch, but {value.node} gives {value.description}"
+            raise GraphError(message, "convert its inputs to that type outside the graph")
+    return program, returned
 
 
 class _Converting(torch.fx.Interpreter):
+    def __init__(self, module: torch.fx.GraphModule) -> None:
+        super().__init__(module)
+        self.promises: list[tuple[Any, Value, np.dtype[Any]]] = []  # The type that torch has traced for each result.
+
     def run_node(self, node: torch.fx.Node) -> Any:
         self.extra_traceback, self.node = False, node
         return super().run_node(node)
@@ -64,7 +85,13 @@ class _Converting(torch.fx.Interpreter):
         if target not in CONVERTERS:
             fix = "write one with `@torchair.register_fx_node_ge_converter`"
             raise GraphError(f"operator `{target}` has no converter to GE", fix)
-        return CONVERTERS[target](*arguments, **options, meta_outputs=self.node.meta.get("val"))
+        traced = self.node.meta.get("val")
+        result = CONVERTERS[target](*arguments, **options, meta_outputs=traced)
+        if isinstance(traced, torch.Tensor):
+            if not isinstance(result, Value):
+                raise GraphError(f"the converter of `{target}` returns {result!r}", "return the node's output")
+            self.promises.append((target, result, storage.numpy_type(traced.dtype)))
+        return result
 
 
 def _add(kind: str, *inputs: Value, **attributes: Any) -> Value:

@@ -1,12 +1,14 @@
 """Teaches torch the `npu` device: how to make, view and resize its tensors. A `Provider` does all else."""
 
 import math
+import sys
 from collections.abc import Sequence
 from functools import partial
 from types import ModuleType
 from typing import Any, Protocol
 
 import torch
+from torch._compile import _disable_dynamo
 from torch.utils._pytree import tree_leaves
 from torch.utils.backend_registration import _setup_privateuseone_for_python_backend
 
@@ -54,8 +56,8 @@ def install(provider: Provider, module: ModuleType | None = None) -> None:
         **{name: partial(getattr(aten, name).default.redispatch, _ON_CPU) for name in _VIEWS},
     }
     for name, implementation in implementations.items():
-        own.impl(name, _as_function(implementation), "PrivateUse1")
-    others.fallback(provider.perform, "PrivateUse1")
+        own.impl(name, untraced(implementation), "PrivateUse1")
+    others.fallback(untraced(provider.perform), "PrivateUse1")
     _guard_storages()
 
 
@@ -64,8 +66,13 @@ def _convolution_backward(provider: Provider, gradient: Any, given: Any, weight:
     return provider.perform(aten.convolution_backward.default, gradient, given, weight, bias_shape, *rest)
 
 
-def _as_function(implementation: Any) -> Any:
-    return lambda *arguments, **options: implementation(*arguments, **options)
+def untraced(function: Any) -> Any:
+    """After a break in its graph, `torch.compile` would trace our Python, where a real device has C++."""
+    shielded = _disable_dynamo(lambda *arguments, **options: function(*arguments, **options))
+    # The shield imports torch's compiler, which takes a second.
+    return lambda *arguments, **options: (shielded if "torch._dynamo" in sys.modules else function)(
+        *arguments, **options
+    )
 
 
 def is_npu(value: object) -> bool:
@@ -74,6 +81,10 @@ def is_npu(value: object) -> bool:
 
 def tensors_in(nested: Any) -> list[torch.Tensor]:
     return [leaf for leaf in tree_leaves(nested) if isinstance(leaf, torch.Tensor)]
+
+
+def distinct_tensors_in(nested: Any) -> list[torch.Tensor]:
+    return list({id(tensor): tensor for tensor in tensors_in(nested)}.values())
 
 
 def described(

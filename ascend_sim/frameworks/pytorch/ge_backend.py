@@ -12,7 +12,7 @@ from ascend_sim.frameworks import activity
 from ascend_sim.frameworks.pytorch import converters, storage, tasks
 from ascend_sim.frameworks.pytorch.device import NPU
 from ascend_sim.frameworks.pytorch.wire import FLIP
-from ascend_sim.graph_engine import Compiled, Description, GraphError, Node, Value, built_in, compile_graph
+from ascend_sim.graph_engine import Compiled, Description, GraphError, Node, Value, built_in
 from ascend_sim.instructions import Array
 from ascend_sim.machine.layout import POISON
 
@@ -39,11 +39,7 @@ def _compile(module: torch.fx.GraphModule, _: Sequence[Any]) -> Any:
         key = tuple(converters.description_of(each) if isinstance(each, torch.Tensor) else each for each in arguments)
         with _as_findings():
             if key not in compiled:
-                graph, returned = converters.graph_of(module, arguments)
-                compiled[key] = (
-                    compile_graph(graph, [*map(converters.description_of, tensors)], converters.CUSTOM),
-                    returned,
-                )
+                compiled[key] = converters.compiled_from(module, arguments)
             program, returned = compiled[key]
             results = iter(_run(program, [each.to(NPU).contiguous() for each in tensors]))
         return [next(results) if isinstance(each, Value) else each for each in returned]

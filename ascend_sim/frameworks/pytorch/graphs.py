@@ -7,6 +7,7 @@ from typing import Any
 import torch
 from torch.utils._pytree import tree_flatten, tree_unflatten
 
+from ascend_sim.findings import plural
 from ascend_sim.frameworks import activity
 from ascend_sim.frameworks.pytorch import streams, tasks
 from ascend_sim.frameworks.pytorch.device import is_npu
@@ -111,6 +112,8 @@ def make_graphed_callables(callables: Any, sample_args: Any, num_warmup_iters: i
             return tuple(None if found.get(at) is None else found[at].clone() for at in range(len(inputs)))
 
     def graphed(*given: torch.Tensor) -> Any:
+        if len(given) != len(sample_args):
+            raise tasks.mistake(f"a graph captured with {plural(len(sample_args), 'argument')} is given {len(given)}")
         return tree_unflatten(Graphed.apply(*given, *parameters), structure)  # type: ignore[no-untyped-call]
 
     if not is_module:

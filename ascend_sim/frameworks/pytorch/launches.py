@@ -1,9 +1,9 @@
 """Launches a learner's kernel on `npu` tensors, from Python or from a C++ binding."""
 
+import re
 import struct
 import sys
 from collections.abc import Callable, Sequence
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -28,7 +28,15 @@ def from_python(kernel: Kernel, configuration: list[list[int]], values: Sequence
         _array(kernel.name, "".join(names[at : at + 1]), value) if isinstance(value, torch.Tensor) else value
         for at, value in enumerate(values)
     ]
-    _submit(partial(kernel.prepare, configuration, frozen, defaults.timeout))
+
+    def prepare() -> KernelCall:
+        try:
+            return kernel.prepare(configuration, frozen, defaults.timeout)
+        except TypeError as error:
+            in_torch_s_terms = re.sub(r"\.astype\(\w+\.", ".to(torch.", str(error).replace("the array", "the tensor"))
+            raise TypeError(in_torch_s_terms) from None
+
+    _submit(prepare)
 
 
 def _array(kernel: str, parameter: str, tensor: torch.Tensor) -> Array:

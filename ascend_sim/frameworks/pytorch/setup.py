@@ -12,7 +12,7 @@ from ascend_sim.kernels import library
 @cache
 def install() -> None:
     device.install(operators, npu)
-    library.tensor_launchers[torch.Tensor] = launches.from_python
+    library.tensor_launchers[torch.Tensor] = device.untraced(launches.from_python)
     bindings.intercept_loading()
     # Torch looks a backend up only when asked to compile, and importing its compiler takes a second.
     compile_with = torch.compile

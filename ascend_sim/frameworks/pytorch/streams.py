@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from itertools import count
 from typing import Any
 
+from ascend_sim.frameworks import activity
 from ascend_sim.frameworks.pytorch import tasks
 
 _handles = count()
@@ -16,12 +17,28 @@ def synchronize(device: Any = None) -> None:
 
 class Event:
     def __init__(self, enable_timing: bool = False, **_: Any) -> None:
-        if enable_timing:
-            fix = "use `with ascend_sim.frameworks.record() as activity:` for estimated times"
-            raise tasks.mistake("ascend-sim cannot time with events yet", fix, "not-implemented")
+        self._timed = enable_timing
+        self._microseconds: float | None = None
 
     def record(self, stream: "Stream | None" = None) -> None:
         """All that was submitted before is already done, or is ahead in the graph."""
+        if self._timed and tasks.capturing is not None:
+            fix = "record the events around `replay`"
+            raise tasks.mistake("ascend-sim cannot time with events inside a graph yet", fix, "not-implemented")
+        if self._timed:
+            self._microseconds = activity.clock.mark()
+
+    def elapsed_time(self, end_event: "Event") -> float:
+        """In milliseconds, as the time model estimates it."""
+        if not (self._timed and end_event._timed):
+            raise tasks.mistake("`elapsed_time` is given an event that keeps no time", "pass `enable_timing=True`")
+        if self._microseconds is None or end_event._microseconds is None:
+            raise tasks.mistake("`elapsed_time` is given an event that has not been recorded", "call `record` on both")
+        return (end_event._microseconds - self._microseconds) / 1000
+
+    def query(self) -> bool:
+        tasks.refuse_in_capture("querying an event", "do it before the capture, or after `replay`")
+        return True
 
     def wait(self, stream: "Stream | None" = None) -> None:
         """There is never anything to wait for."""
@@ -41,7 +58,8 @@ class Stream:
         event.wait(self)
 
     def record_event(self, event: Event | None = None) -> Event:
-        return event or Event()
+        (event := event or Event()).record(self)
+        return event
 
     def synchronize(self) -> None:
         synchronize()

@@ -14,6 +14,7 @@ from ascend_sim.instructions import Array
 # The bindings' process knows a tensor by its address with this bit set, where nothing can be mapped. So host code
 # that reads a device pointer crashes, as it would beside a chip.
 FLIP = 1 << 56
+_PLAIN = {int, str, bytes, bool, float, tuple, list, dict, type(None)}
 
 
 class Wire:
@@ -37,14 +38,16 @@ class Wire:
         return unpickler.load()
 
     def _describe(self, value: Any) -> Any:
+        if type(value) in _PLAIN:  # The pickler asks about every value.
+            return None
         if isinstance(value, torch.SymInt):
             return "number", int(value)
         if isinstance(value, torch.memory_format | torch.layout):
             return "name", str(value).removeprefix("torch.")
-        if not isinstance(value, torch.Tensor) or (value.is_cpu and type(value) in (torch.Tensor, torch.nn.Parameter)):
+        if not isinstance(value, torch.Tensor) or (value.is_cpu and not is_traced(value)):
             return None
         shape = [[int(size) for size in sizes] for sizes in (value.shape, value.stride())]
-        if not device.is_npu(value) or type(value) not in (torch.Tensor, torch.nn.Parameter):
+        if not device.is_npu(value) or is_traced(value):
             return "meta", id(value), value.dtype, *shape
         self.sent.append(value)
         memory = value.untyped_storage()
@@ -59,6 +62,11 @@ class Wire:
         elif key not in tensors:
             tensors[key] = device.described(self.memory_at(rest[0], rest[1]), *rest[2:])
         return tensors[key]
+
+
+def is_traced(tensor: torch.Tensor) -> bool:
+    """Torch's tracers use subclasses, which have no data."""
+    return type(tensor) not in (torch.Tensor, torch.nn.Parameter)
 
 
 def operator_named(name: str) -> Any:
