@@ -82,6 +82,12 @@ class Code:
         self.emit(f"{cpp_type} {name}{f' = {initial}' if initial else ''};", *operands)
         return name
 
+    def constant(self, cpp_type: str, initial: str, wish: str) -> str:
+        """Before the kernel, where a template can take it."""
+        name = self.fresh(cpp_type, wish)
+        self.preamble.append(Line(f"constexpr {cpp_type} {name} = {initial};", self.place))
+        return name
+
     @contextmanager
     def block(self) -> Iterator[list[Line]]:
         """Collects what is emitted meanwhile, for `enclose` to place."""

@@ -62,6 +62,9 @@ class Compilation:
     calls: int = 0
     steps: int = 0
 
+    def __post_init__(self) -> None:
+        self.code.kept[Compilation] = self
+
     def file_of(self, function: Function) -> str:
         """A cell is named after its first function that the kernel reaches."""
         if function.path not in self.files:
@@ -249,6 +252,8 @@ class Expressions:
         if not callable(callee):
             raise MistakeError(f"{described(callee)} cannot be called")
         self.language.check_call(callee)
+        if callee is super and not arguments:
+            arguments = self.outer["__class__"], next(iter(self.variables.values()))
         if name in _CHANGING and isinstance(owner := getattr(callee, "__self__", None), list | dict | set):
             self.require_changeable(owner)
         if callee is getattr(builtins, name, None) and has_run_time_part(arguments):

@@ -15,12 +15,12 @@ class Language:
     name: str
     arch: str
     integer: DType  # What a Python integer becomes in a run-time variable.
+    reword: Callable[[Finding], Finding]
     # Each raises a `MistakeError` if the language forbids it.
     check_syntax: Callable[[ast.AST, "Position"], None]
     check_operands: Callable[[ast.AST, Any, Any], tuple[Any, Any]]  # Of a binary operator. It may convert them.
-    check_call: Callable[[Any], None]
-    bind: Callable[[Function, dict[str, Any]], dict[str, Any]]  # The arguments of an inlined function.
-    reword: Callable[[Finding], Finding]
+    check_call: Callable[[Any], None] = lambda callee: None
+    bind: Callable[[Function, dict[str, Any]], dict[str, Any]] = lambda function, arguments: arguments  # When inlining.
     builtins: Mapping[str, Callable[..., Any]] = field(default_factory=dict)  # For when given run-time values.
 
 

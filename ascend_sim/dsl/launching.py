@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,7 @@ from ascend_sim.kernels import Kernel, Library
 from ascend_sim.toolchain.build import BuildOptions, Source, Translation
 from ascend_sim.toolchain.images import TRANSLATED, Place
 
-OPTIONS = ("check", "seed", "timeout", "echo", "compute")  # What every call of a kernel takes, besides its arguments.
+OPTIONS = ("check", "seed", "timeout", "echo", "compute")
 _HEADING = ('#include "kernel_operator.h"', "using namespace AscendC;")
 
 
@@ -56,12 +57,12 @@ def compiling(language: Language, function: Function) -> Iterator[Compilation]:
         yield compilation
 
 
-def program(compilation: Compilation, function: Function, parameters: Sequence[str], kind: str = "") -> Program:
+def program(compilation: Compilation, name: str, head: Place, parameters: Sequence[str], kind: str = "") -> Program:
     """`kind` is the kernel's qualifier. Left out, it follows from the pipes that the kernel uses."""
-    code, head = compilation.code, Place(compilation.file_of(function), function.tree.lineno)
+    code = compilation.code
     is_mix = len(code.units) == 2
     kind = kind or ("__mix__(1, 2)" if is_mix else "__cube__" if "AIC" in code.units else "__vector__")
-    declarations = ", ".join(f"{code.types[name]} {name}" for name in parameters)
+    declarations = ", ".join(f"{code.types[each]} {each}" for each in parameters)
 
     def indented(line: Line, depth: int) -> tuple[str, Place]:
         guard = f"if ASCEND_IS_{line.unit} " if is_mix and line.unit else ""
@@ -71,7 +72,7 @@ def program(compilation: Compilation, function: Function, parameters: Sequence[s
         *((text, head) for text in _HEADING),
         *(indented(line, 0) for line in code.preamble),
         ("", head),
-        (f"__global__ {kind} void {code.fresh('void', function.name.strip('_'))}({declarations}) {{", head),
+        (f"__global__ {kind} void {code.fresh('void', name)}({declarations}) {{", head),
         *(indented(line, 1) for line in code.top if line.text),
         ("}", head),
     ]
@@ -115,6 +116,18 @@ def on_host(tensor: Any) -> Any:
     number = dtype_of(tensor.dtype).number
     bits = getattr(sys.modules["torch"], f"int{8 * number.size}")
     return tensor.detach().view(bits).numpy().view(number.storage)
+
+
+def dump(made: Program, name: str, folder: str | None) -> None:
+    if folder:
+        Path(folder).mkdir(parents=True, exist_ok=True)
+        Path(folder, f"{name}.asc").write_text(str(made), "utf-8")
+
+
+def take_options(keywords: dict[str, Any], function: Function) -> dict[str, Any]:
+    """Removes from a call's keywords those that every kernel takes, unless the function has such a parameter."""
+    ours = [name for name in OPTIONS if name in keywords and name not in function.signature.parameters]
+    return {name: keywords.pop(name) for name in ours}
 
 
 def launch(made: Program, blocks: Any, values: Sequence[Any], options: dict[str, Any]) -> Any:

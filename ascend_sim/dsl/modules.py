@@ -8,6 +8,10 @@ from typing import Any
 from ascend_sim.dsl.mistakes import unknown
 
 
+def by_name(*things: Any) -> dict[str, Any]:
+    return {each.__name__: each for each in things}
+
+
 def publish(layout: Mapping[str, Mapping[str, Any]], missing: Collection[str]) -> None:
     """`layout` has each module's names, parents first. `missing` are the documented names that we lack."""
     for path, names in layout.items():

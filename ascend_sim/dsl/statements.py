@@ -8,7 +8,7 @@ from typing import Any
 
 from ascend_sim import limits
 from ascend_sim.dsl import flow, values
-from ascend_sim.dsl.expressions import Expressions
+from ascend_sim.dsl.expressions import Compilation, Expressions
 from ascend_sim.dsl.flow import Lost, Range
 from ascend_sim.dsl.functions import Function, Node
 from ascend_sim.dsl.language import Fixed
@@ -38,6 +38,18 @@ def _assigned(nodes: Iterable[ast.AST]) -> list[str]:
     return list(dict.fromkeys(name.id for name in names if isinstance(name.ctx, ast.Store)))
 
 
+def inline(compilation: Compilation, function: Function, arguments: dict[str, Any]) -> Any:
+    if compilation.calls >= limits.PYTHON_KERNEL_CALLS:
+        message = f"calls go more than {limits.PYTHON_KERNEL_CALLS} deep here"
+        raise MistakeError(message, "every call is inlined, so recursion must end at compile time", "limit")
+    variables = {name: named(value, name) for name, value in compilation.language.bind(function, arguments).items()}
+    compilation.calls += 1
+    try:
+        return Frame(compilation, function, variables).run()
+    finally:
+        compilation.calls -= 1
+
+
 class Frame(Expressions):
     def run(self) -> Any:
         """Compiles the function's body, and gives what it returns."""
@@ -48,19 +60,12 @@ class Frame(Expressions):
         return None
 
     def inline(self, function: Function, arguments: dict[str, Any], call: Node) -> Any:
-        if self.compilation.calls >= limits.PYTHON_KERNEL_CALLS:
-            message = f"calls go more than {limits.PYTHON_KERNEL_CALLS} deep here"
-            raise MistakeError(message, "every call is inlined, so recursion must end at compile time", "limit")
-        variables = {name: named(value, name) for name, value in self.language.bind(function, arguments).items()}
-        self.compilation.calls += 1
         try:
-            return Frame(self.compilation, function, variables).run()
+            return inline(self.compilation, function, arguments)
         except KernelError as error:
             if len(locations := error.findings[0].locations) == 1:
                 locations.append(self.function.location(self.file, call, "called from here"))
             raise KernelError(error.findings) from error.__cause__
-        finally:
-            self.compilation.calls -= 1
 
     def block(self, nodes: Sequence[ast.stmt]) -> None:
         for node in nodes:

@@ -34,6 +34,9 @@ class DType:
     def sizeof(self) -> int:
         return self.number.size
 
+    def __call__(self, number: "Number") -> "Scalar":
+        return cast(number, self)
+
     def is_float(self) -> bool:
         return self.number.is_float
 
@@ -235,6 +238,9 @@ def _converted(number: Number, dtype: DType) -> str:
     return cast(number, dtype if own.is_float() and own.sizeof() < 4 else own)._text
 
 
+_NEUTRAL = {"+": 0, "-": 0, "*": 1, "//": 1}
+
+
 def _binary(symbol: str, left: Number, right: Number) -> Scalar:
     dtype = common(type_of(left), type_of(right))
     if symbol in ("<", "<=", ">", ">=", "==", "!="):
@@ -246,6 +252,10 @@ def _binary(symbol: str, left: Number, right: Number) -> Scalar:
             raise MistakeError("division by zero")
         if symbol in ("<<", ">>") and not 0 <= right < 8 * _promoted(type_of(left)).sizeof():
             raise MistakeError(f"{described(left)} cannot be shifted by {right} bits")
+    for kept, other, symbols in ((left, right, _NEUTRAL), (right, left, ("+", "*"))):
+        is_neutral = symbol in symbols and type(other) is int and other == _NEUTRAL[symbol]
+        if is_neutral and type_of(kept) is dtype and not dtype.is_float():  # Offsets are full of these.
+            return cast(kept, dtype)
     if symbol in ("<<", ">>"):
         dtype = _promoted(type_of(left))
     text = f"({_converted(left, dtype)} {symbol.replace('//', '/')} {_converted(right, dtype)})"

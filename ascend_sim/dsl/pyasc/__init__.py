@@ -3,7 +3,7 @@
 from typing import Any
 
 from ascend_sim.dsl import values
-from ascend_sim.dsl.modules import publish
+from ascend_sim.dsl.modules import by_name, publish
 from ascend_sim.dsl.pyasc import jit, matmul, operations, tensors, tiling
 from ascend_sim.dsl.pyasc.enums import ENUMS
 from ascend_sim.dsl.pyasc.parameters import STRUCTS
@@ -34,10 +34,6 @@ def get_data_block_size_in_bytes() -> int:
     return BLOCK_BYTES
 
 
-def _named(*things: Any) -> dict[str, Any]:
-    return {each.__name__: each for each in things}
-
-
 def install() -> None:
     dtypes = {name: dtype for name, dtype in values.DTYPES.items() if not name.startswith("float8")}
     core = {
@@ -48,19 +44,19 @@ def install() -> None:
         "DataType": values.DType,
         **ENUMS,
         **STRUCTS,
-        **_named(tensors.GlobalAddress, tensors.GlobalTensor, tensors.LocalTensor, tensors.LocalMemAllocator),
-        **_named(tensors.ShapeInfo, tensors.array, ConstExpr),
+        **by_name(tensors.GlobalAddress, tensors.GlobalTensor, tensors.LocalTensor, tensors.LocalMemAllocator),
+        **by_name(tensors.ShapeInfo, tensors.array, ConstExpr),
         "property": get_property,
         "DEFAULT_C0_SIZE": BLOCK_BYTES,
     }
-    framework = _named(
+    framework = by_name(
         tensors.TPipe, tensors.TQue, tensors.TQueBind, tensors.TBuf, tensors.TBufPool, tensors.get_tpipe_ptr
     )
-    basic = operations.BASIC | _named(get_data_block_size_in_bytes)
+    basic = operations.BASIC | by_name(get_data_block_size_in_bytes)
     modes = {name: ENUMS[name] for name in ("BatchMode", "IterateOrder", "MatmulConfigMode", "ScheduleType")}
-    advanced = operations.ADVANCED | matmul.ADVANCED | modes | _named(tiling.TCubeTiling)
+    advanced = operations.ADVANCED | matmul.ADVANCED | modes | by_name(tiling.TCubeTiling)
     layout: dict[str, dict[str, Any]] = {
-        "asc": core | framework | basic | _named(jit.jit),
+        "asc": core | framework | basic | by_name(jit.jit),
         "asc.adv": advanced,
         "asc.language": core | framework | basic,
         "asc.language.core": core,
@@ -68,9 +64,9 @@ def install() -> None:
         "asc.language.basic": basic,
         "asc.language.adv": advanced,
         "asc.runtime": {},
-        "asc.runtime.config": _named(jit.Backend, jit.Platform, jit.KernelType, jit.set_platform),
+        "asc.runtime.config": by_name(jit.Backend, jit.Platform, jit.KernelType, jit.set_platform),
         "asc.lib": {},
-        "asc.lib.runtime": _named(jit.current_stream),
+        "asc.lib.runtime": by_name(jit.current_stream),
         "asc.lib.host": tiling.HOST,
     }
     publish(layout, MISSING)

@@ -5,7 +5,6 @@ import os
 from collections.abc import Callable
 from dataclasses import replace
 from enum import Enum
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -93,11 +92,10 @@ class JitFunction(Inlined):
 
     def _launch(self, cores: int, /, *arguments: Any, **keywords: Any) -> Any:
         function = self.function
-        ours = [name for name in launching.OPTIONS if name in keywords and name not in function.signature.parameters]
-        options = {name: keywords.pop(name) for name in ours}
+        options = launching.take_options(keywords, function)
         passed: dict[str, Any] = {}
         with launching.compiling(PYASC, function) as compilation:
-            code = compilation.code
+            code, head = compilation.code, compilation.code.place
             given = function.bind(arguments, keywords).items()
             Frame(
                 compilation, function, {name: self._receive(code, name, value, passed) for name, value in given}
@@ -107,11 +105,11 @@ class JitFunction(Inlined):
                 code.preamble.insert(0, Line("#define ASCENDC_CUBE_ONLY", code.place))
             is_mix = "matmul" in needs or needs >= {"AIC", "AIV"}
             kind = "AIC_ONLY" if self._cube_only else "MIX_AIC_1_2" if is_mix else f"{min(needs, default='AIV')}_ONLY"
-            made = launching.program(compilation, function, list(passed), self._kind or KernelType[kind].value)
+            made = launching.program(
+                compilation, function.name, head, list(passed), self._kind or KernelType[kind].value
+            )
         self.programs = [made := replace(made, auto_sync=self._auto_sync)]
-        if folder := os.environ.get("PYASC_DUMP_PATH"):
-            Path(folder).mkdir(parents=True, exist_ok=True)
-            Path(folder, f"{function.name}.asc").write_text(str(made), "utf-8")
+        launching.dump(made, function.name, os.environ.get("PYASC_DUMP_PATH"))
         return launching.launch(made, cores, list(passed.values()), options)
 
     def _receive(self, code: Code, name: str, value: Any, passed: dict[str, Any]) -> Any:

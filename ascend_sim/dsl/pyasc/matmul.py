@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ascend_sim.dsl import flow
-from ascend_sim.dsl.code import Line, current
+from ascend_sim.dsl.code import current
 from ascend_sim.dsl.mistakes import MistakeError, gap, unknown
 from ascend_sim.dsl.pyasc.enums import ENUMS, header, snake
 from ascend_sim.dsl.pyasc.forms import Form, Needs, api, as_dtype, kind_of_argument, methods, spelt
@@ -69,9 +69,7 @@ class Settings(Value):
         self._define(f"[] {{ {cpp_type} made{{}}; {assignments}return made; }}()")
 
     def _define(self, initial: str) -> Any:
-        code = current()
-        self._text = code.fresh(type(self).__name__, code.wanted_name or "config")
-        code.preamble.append(Line(f"constexpr {type(self).__name__} {self._text} = {initial};", code.place))
+        self._text = current().constant(type(self).__name__, initial, current().wanted_name or "config")
         return self
 
     @property

@@ -155,10 +155,10 @@ PYASC = Language(
     "pyasc",
     ARCH,
     values.INT32,
+    reword,
     _check_syntax,
     _check_operands,
     _check_call,
     _bind,
-    reword,
-    {"int": partial(values.cast, dtype=values.INT32), "float": partial(values.cast, dtype=values.FLOAT32)},
+    {"int": values.INT32, "float": values.FLOAT32},
 )

@@ -1,0 +1,1 @@
+"""CANNBotDSL: tensors, channels and register functions in Python, for dav-3510."""
