@@ -8,6 +8,7 @@ include drawing the run. Times are by the clock, so use an idle computer; each i
 
 import argparse
 import os
+import re
 import shutil
 import statistics
 import subprocess
@@ -76,6 +77,18 @@ def edited(source: str) -> str:
     return f"{source}\nint edit_{uuid.uuid4().hex};\n"
 
 
+PYTHON_KERNELS = {
+    "pyasc": ("pyasc_add.py", "add[8](x, x, z, len(x) // 8, 2048)"),
+    "CANNBotDSL": ("cannbot_add.py", "add(x, x, z)"),
+}
+
+
+def edited_python(sample: str) -> str:
+    """With a variable renamed, so that its Ascend C changes too."""
+    text = (KERNELS.parents[1] / "src" / "python_kernels" / sample).read_text().partition("if __name__")[0]
+    return re.sub(r"\b(first|total)\b", f"edit_{uuid.uuid4().hex}", text)
+
+
 def seconds(work: Callable[[], object], repeats: int = 3) -> float:
     times = []
     for _ in range(repeats):
@@ -119,6 +132,10 @@ def in_a_notebook() -> Iterator[tuple[str, float]]:
         yield "edited cell that calls aclblas", seconds(lambda: cells(f"%%ascendc\n{edited(GEMM)}"))
         on_a2 = "%%ascendc --arch dav-2201"
         yield "edited cell with a grouped matmul's templates", seconds(lambda: cells(f"{on_a2}\n{edited(TEMPLATES)}"))
+        cells("x, z = np.ones((2, 32768), np.float32)")
+        for language, (sample, call) in PYTHON_KERNELS.items():
+            cells(edited_python(sample), call)
+            yield f"edited {language} cell and its call", seconds(lambda s=sample, c=call: cells(edited_python(s), c))
         cells(f"%%ascendc\n{TINY}")
         calls = f"for _ in range({LAUNCHES}): tiny[1](z[:8])"
         yield f"{LAUNCHES} small launches from Python", seconds(lambda: cells(calls), 1)

@@ -10,6 +10,7 @@ leaves out compiling.
 import argparse
 import json
 import os
+import runpy
 import subprocess
 import sys
 import time
@@ -23,6 +24,7 @@ import numpy as np
 
 import ascend_sim
 from ascend_sim.device import client
+from ascend_sim.toolchain import home
 
 HERE = Path(__file__).parent
 random = np.random.default_rng(0)
@@ -45,6 +47,22 @@ def normal(*shape: int) -> np.ndarray:
 def add() -> Case:
     x, y, compiled = normal(2**22), normal(2**22), kernel("add")
     return Case(lambda out: compiled[8](x, y, out, len(x)), lambda: x + y)
+
+
+def in_python(sample: str):
+    """Its time includes turning the Python into Ascend C, which happens at every launch."""
+    sys.path.insert(0, str(home.STAND_INS))
+    return runpy.run_path(str(HERE.parent / "src" / "python_kernels" / sample))["add"]
+
+
+def add_pyasc() -> Case:
+    x, y, compiled = normal(2**22), normal(2**22), in_python("pyasc_add.py")
+    return Case(lambda out: compiled[8](x, y, out, len(x) // 8, 2048), lambda: x + y)
+
+
+def add_cannbotdsl() -> Case:
+    x, y, compiled = normal(2**22), normal(2**22), in_python("cannbot_add.py")
+    return Case(lambda out: compiled(x, y, out), lambda: x + y)
 
 
 def gather() -> Case:
@@ -73,7 +91,7 @@ def softmax() -> Case:
     return Case(lambda out: compiled[8](x, out, *x.shape), with_numpy, 1e-6)
 
 
-WORKLOADS = {make.__name__: make for make in (add, matmul, softmax, gather, transpose)}
+WORKLOADS = {make.__name__: make for make in (add, matmul, softmax, gather, transpose, add_pyasc, add_cannbotdsl)}
 
 
 def cpu_seconds() -> float:
@@ -117,7 +135,7 @@ def main() -> None:
     for name in arguments.workloads or WORKLOADS:
         case = WORKLOADS[name]()
         own, plain = ours(case), min(timed(case.numpy) for _ in range(3))
-        triton, pallas = (peer(arguments.peers, which, name) for which in ("triton", "pallas"))
+        triton, pallas = (peer(arguments.peers, which, name.partition("_")[0]) for which in ("triton", "pallas"))
         times = " | ".join(f"{seconds:.3f} s" for seconds in (own, triton, pallas, plain))
         print(f"| {name} | {times} | {triton / own:.1f}x | {min(triton, pallas) / own:.1f}x |", flush=True)
 

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 from ascend_sim.dsl.mistakes import MistakeError
 from ascend_sim.numbers.types import TYPES
+from ascend_sim.toolchain.errors import our_words
 from ascend_sim.toolchain.images import Place
 
 # Python allows these as names. In C++ they are keywords or macros, or our own output needs them.
@@ -24,6 +25,11 @@ _RESERVED = {
 Kept = TypeVar("Kept")
 
 
+def _may_clash(name: str) -> bool:
+    """With a macro, or with a name of Ascend C."""
+    return name.isupper() or name in our_words()
+
+
 @dataclass(eq=False)
 class Line:
     text: str
@@ -35,6 +41,7 @@ class Line:
 @dataclass(eq=False)
 class Code:
     place: Place  # Of the statement or call that is being compiled.
+    name: str = ""  # The kernel's.
     operands: Sequence[tuple[object, tuple[int, int]]] = ()  # That call's arguments, and where they stand.
     wanted_name: str = ""  # The variable that will hold its result.
     lines: list[Line] = field(default_factory=list)  # Of the block that is open.
@@ -58,7 +65,7 @@ class Code:
         """A name that nothing else has, as close to the learner's as C++ allows."""
         stem = re.sub(r"[^A-Za-z0-9_]|ascend_sim|^_+", "", wish or self.wanted_name)
         stem = stem if stem[:1].isalpha() else f"t{stem}"
-        stem += "_" * (stem in _RESERVED or (stem[0].isupper() and len(stem) > 1))
+        stem += "_" * (stem in _RESERVED or (len(stem) > 1 and stem[0].isupper() and _may_clash(stem)))
         name, number = stem, 1
         while name in self.types:
             number += 1

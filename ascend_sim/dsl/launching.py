@@ -50,14 +50,15 @@ class Program:
 
 
 @contextmanager
-def compiling(language: Language, function: Function) -> Iterator[Compilation]:
+def compiling(language: Language, function: Function, name: str) -> Iterator[Compilation]:
     compilation = Compilation(language, Code(Place("", 0)))
     compilation.code.place = Place(compilation.file_of(function), function.tree.lineno)
+    compilation.code.name = compilation.code.fresh("void", name)
     with writing(compilation.code):
         yield compilation
 
 
-def program(compilation: Compilation, name: str, head: Place, parameters: Sequence[str], kind: str = "") -> Program:
+def program(compilation: Compilation, head: Place, parameters: Sequence[str], kind: str = "") -> Program:
     """`kind` is the kernel's qualifier. Left out, it follows from the pipes that the kernel uses."""
     code = compilation.code
     is_mix = len(code.units) == 2
@@ -72,7 +73,7 @@ def program(compilation: Compilation, name: str, head: Place, parameters: Sequen
         *((text, head) for text in _HEADING),
         *(indented(line, 0) for line in code.preamble),
         ("", head),
-        (f"__global__ {kind} void {code.fresh('void', name)}({declarations}) {{", head),
+        (f"__global__ {kind} void {code.name}({declarations}) {{", head),
         *(indented(line, 1) for line in code.top if line.text),
         ("}", head),
     ]

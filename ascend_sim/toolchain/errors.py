@@ -99,7 +99,7 @@ def _finding(message: str, locations: list[Location]) -> Finding:
     missing = _MISSING_NAME.search(message)
     header = re.match(r"(\S+): No such file or directory", message)
     name = next(filter(None, missing.groups())) if missing else header[1] if header else ""
-    if name in _vendor_names() and (header or name not in _our_words()):
+    if name in _vendor_names() and (header or name not in our_words()):
         why = "it is part of Ascend C: this is a gap in the simulator, not a mistake in your code"
         return Finding("not-implemented", "error", f"ascend-sim does not have `{name}` yet", locations, why=why)
     if header and name.startswith(("catlass/", "tla/")):
@@ -169,5 +169,5 @@ def _vendor_names() -> set[str]:
 
 
 @cache
-def _our_words() -> set[str]:
+def our_words() -> set[str]:
     return {word for header in INCLUDE.rglob("*.h") for word in re.findall(r"\w+", header.read_text())}

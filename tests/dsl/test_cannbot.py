@@ -234,7 +234,7 @@ def test_findings_inside_a_vector_function(launch):
         mem_copy(x, second)
     """
     (race,) = launch(body.replace("BARRIER", "pass"), check=False, x=normal(64)).errors
-    assert re.match("`vload` may .*`first`.* before `vstore`", race.message)
+    assert re.match("`vload` may read .* before `vstore`", race.message)
     assert 'vmem_bar("vst_vld")' in race.help
     assert (launch(body.replace("BARRIER", "vmem_bar()"), x=normal(64))["x"] == 1).all()
 
@@ -244,9 +244,9 @@ def test_consuming_too_early_reads_nothing(launch):
         tiles = Channel(MemLoc.UB, (64,), x.dtype, depth=2)
         mem_copy(tiles.produce(), x)
         tiles.consume()
-        mem_copy(x, tiles.consume())  # here
+        mem_copy(y, tiles.consume())  # here
     """
-    (finding,) = launch(body, check=False, x=normal(64)).errors
+    (finding,) = launch(body, check=False, x=normal(64), y=normal(64)).errors
     assert finding.kind == "uninitialized"
     assert finding.locations[0].text.endswith("# here")
     assert "produce()" in finding.help
@@ -256,11 +256,12 @@ CUBE = """
     a1, b1 = Channel(MemLoc.L1, (32, 64), a.dtype, depth=2), Channel(MemLoc.L1, {b_tile}, b.dtype, depth=2)
     a0, b0 = Channel(MemLoc.L0A, (32, 32), a.dtype, depth=2), Channel(MemLoc.L0B, (48, 32), b.dtype, depth=2)
     sums = Channel(MemLoc.L0C, (32, 48), {sum_type}, depth=2)
+    to_nz = cb.make_copy_engine(format_transform="nd2nz")
     {before}
     for i in range(cb.get_block_idx(), cb.ceil_div(a.shape[0], 32), cb.get_block_num()):
         total = sums.produce()
         for k in range(a.shape[1] // 64):
-            mem_copy(a1.produce(), tile_slice(a, (32, 64), (i, k)), engine=cb.make_copy_engine(format_transform="nd2nz"))
+            mem_copy(a1.produce(), tile_slice(a, (32, 64), (i, k)), engine=to_nz)
             mem_copy(b1.produce(), tile_slice({b}, {b_tile}, {b_at}))
             left, right = a1.consume(), b1.consume()
             for part in cb.range_constexpr(2):

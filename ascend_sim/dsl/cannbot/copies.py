@@ -12,6 +12,7 @@ from ascend_sim.dsl.cannbot.tensors import MemLoc, Shape, Tensor, equal, is_stat
 from ascend_sim.dsl.code import current
 from ascend_sim.dsl.mistakes import MistakeError, gap
 from ascend_sim.dsl.values import Number, Scalar, ceil_div, cpp
+from ascend_sim.isa.cube.mmad import SELF_ORDERING_FRACTALS
 
 BLOCK = 32
 MOST_AXES = 5
@@ -66,9 +67,7 @@ class Copy:
         """What both sides cover. They may differ only where a tile has been cut short."""
         sizes = []
         for wanted, offered in zip(target or self.dst.shape, self.src.shape, strict=True):
-            if is_static(wanted, offered) and wanted != offered and not (offered < wanted or self.dst.memloc is GM):
-                raise self.misfit()
-            if is_static(wanted, offered) and offered < wanted and self.dst.memloc is GM:
+            if is_static(wanted, offered) and (wanted > offered if self.dst.memloc is GM else wanted < offered):
                 raise self.misfit()
             sizes.append(wanted if equal(wanted, offered) else values.named(values.smaller(wanted, offered), "size"))
         return tuple(sizes)
@@ -300,12 +299,14 @@ def matmul(
         shapes = ", ".join(shown(each.shape) for each in operands[:3])
         raise MistakeError(f"`dst`, `lhs` and `rhs` must be (M, N), (M, K) and (N, K), and they are {shapes}")
     code, starts = current(), values.truth(init)
-    name = code.fresh("", "params")
-    # With a bias, the sum starts from it rather than from zero.
-    start = (False, starts) if bias is None else (starts, False)
-    code.emit(f"MmadParams {name}({_listed(m, n, k, values.integer(unit_flag, '`unit_flag`'), *start)});")
-    code.emit(f"{name}.disableGemv = {cpp(bool(disable_gemv))};")
-    if bias is not None and (isinstance(starts, Scalar) or not starts):
+    if bias is not None and starts is not True:
         raise gap("a `bias` with any `init` but `True`")
+    name, flag = code.fresh("", "params"), values.integer(unit_flag, "`unit_flag`")
+    code.emit(f"MmadParams {name}({_listed(m, n, k, flag, bias is not None, bias is None and starts)});")
+    code.emit(f"{name}.disableGemv = {cpp(bool(disable_gemv))};")
     with locked("M", "AIC", [each._memory.slot for each in operands]):
         code.emit(f"Mmad({', '.join(each._at() for each in operands)}, {name});", *operands, unit="AIC")
+        # Ascend C asks for a barrier between small products, and CANNBotDSL promises that its users need none.
+        is_small = ceil_div(m, SIDE) * ceil_div(n, SIDE) < SELF_ORDERING_FRACTALS
+        if isinstance(is_small, Scalar) or is_small:
+            code.emit("PipeBarrier<PIPE_M>();", unit="AIC")

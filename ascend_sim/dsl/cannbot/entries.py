@@ -208,13 +208,14 @@ class Kernel:
             call.host.records.append(self._record(self.profile, given, run))
 
     def _compile(self, given: dict[str, Any]) -> tuple[launching.Program, list[Any]]:
-        with launching.compiling(CANNBOTDSL, self.function) as compilation:
+        with launching.compiling(CANNBOTDSL, self.function, self.name) as compilation:
             code, parameters = compilation.code, self.function.signature.parameters
             head, receive = code.place, Receiver(code)
             code.emit("InitSocState();")
             variables = {name: receive(name, value, parameters[name].annotation) for name, value in given.items()}
             if self.cls:
-                variables[next(iter(variables))] = instance = object.__new__(self.cls)
+                instance: object = object.__new__(self.cls)
+                variables[next(iter(variables))] = instance
                 if self.constructor:
                     settings = self.constructor.bind((instance, *self.settings[0]), self.settings[1])
                     Frame(compilation, self.constructor, settings).run()
@@ -228,7 +229,7 @@ class Kernel:
             for line in code.state(Meetings).lines:
                 kind = {"AIC": "__mix__(1, 0)", "AIC AIV": ""}.get(" ".join(sorted(code.units)), "__mix__(0, 1)")
                 line.text = "SyncAll<false>();" if "AIC" in code.units else line.text
-            made = launching.program(compilation, self.name, head, list(receive.passed), kind)
+            made = launching.program(compilation, head, list(receive.passed), kind)
         if os.environ.get("CANNBOTDSL_DUMP_ASCENDC") == "1":
             launching.dump(made, self.name, ".")
         return made, list(receive.passed.values())
@@ -253,9 +254,9 @@ def kernel(target: Any = None, /, *, profile: ProfileSpec | None = None) -> Any:
     constructor, entry = (inspect.getattr_static(target, name, None) for name in ("__init__", "__call__"))
     if not inspect.isfunction(inspect.unwrap(entry or print)):
         raise TypeError(f"the `@kernel` class `{target.__name__}` needs a `__call__` method")
-    made = Kernel(target.__name__, Function(inspect.unwrap(entry)), profile, target)  # type: ignore[arg-type]
+    made = Kernel(target.__name__, Function(inspect.unwrap(entry)), profile, target)
     if constructor is not object.__init__:
-        made = replace(made, constructor=Function(inspect.unwrap(constructor)))  # type: ignore[arg-type]
+        made = replace(made, constructor=Function(inspect.unwrap(constructor)))
 
     def configured(*arguments: Any, **keywords: Any) -> Kernel:
         """`__init__` runs later, as part of the kernel."""

@@ -18,8 +18,10 @@ _requests: list[list[dict[str, Any]]] = []  # One list for each export that is b
 def _setting(name: str, value: Any) -> Any:
     if type(value).__module__ == "torch" and type(value).__name__ == "dtype":
         return values.dtype_of(value)
-    fits = {int: lambda: -(2**63) <= value < 2**63, float: lambda: math.isfinite(value)}
-    if not isinstance(value, DType | int | float | str) or not fits.get(type(value), lambda: True)():
+    is_number = (isinstance(value, int) and -(2**63) <= value < 2**63) or (
+        type(value) is float and math.isfinite(value)
+    )
+    if not is_number and not isinstance(value, DType | str):
         raise TypeError(f"`{name}` is {value!r}: a setting is a dtype, bool, 64-bit int, finite float or string")
     return value
 
@@ -74,10 +76,11 @@ def export(name: str) -> Callable[[Any], Any]:
 
 
 def exported(name: str) -> list[dict[str, Any]]:
-    """Compiles what the `@export` of this name lists, as a package's build would. Gives the settings of each program."""
+    """Compiles what the `@export` of this name lists, as a package's build would. Gives each program's settings."""
     if name not in _exports:
         raise KeyError(f"nothing is exported as {name!r}; there is {', '.join(_exports) or 'nothing'}")
-    _requests.append(listed := [])
+    listed: list[dict[str, Any]] = []
+    _requests.append(listed)
     try:
         _exports[name]()
     finally:

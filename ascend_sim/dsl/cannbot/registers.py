@@ -13,11 +13,17 @@ from ascend_sim.dsl.mistakes import MistakeError, gap
 from ascend_sim.dsl.modules import by_name
 from ascend_sim.dsl.values import DTYPES, DType, Number, Scalar, Value, cpp, described
 
-RoundingMode = Enum(
-    "RoundingMode",
-    {"NA": "UNKNOWN", "RN": "CAST_RINT", "RNA": "CAST_ROUND", "RD": "CAST_FLOOR", "RU": "CAST_CEIL"}
-    | {"RZ": "CAST_TRUNC", "RO": "CAST_ODD"},
-)
+
+class RoundingMode(Enum):
+    NA = "UNKNOWN"
+    RN = "CAST_RINT"
+    RNA = "CAST_ROUND"
+    RD = "CAST_FLOOR"
+    RU = "CAST_CEIL"
+    RZ = "CAST_TRUNC"
+    RO = "CAST_ODD"
+
+
 RegLayout = Enum("RegLayout", {"UNKNOWN": -1, "ZERO": 0, "ONE": 1, "TWO": 2, "THREE": 3})
 UnpackMode = Enum("UnpackMode", {"B8_TO_B16": "B8", "B16_TO_B32": "B16", "B32_TO_B64": "B32"})
 PackMode = Enum("PackMode", {"B16_TO_B8": "B16", "B32_TO_B16": "B32", "B64_TO_B32": "B64"})

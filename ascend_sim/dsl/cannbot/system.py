@@ -22,7 +22,7 @@ from ascend_sim.dsl.values import INT64, Number, Scalar, cpp, described
 
 REGISTER_BYTES = 256
 USUAL_DUMP_BYTES, MOST_VF_DUMP_BYTES, MOST_DUMP_AXES = 1024, 1952, 8
-PIPE = Enum("PIPE", {"FIXPIPE": "FIX"} | {name: name for name in ("S", "V", "M", "MTE1", "MTE2", "MTE3", "ALL")})
+PIPE = Enum("PIPE", "S V M MTE1 MTE2 MTE3 FIXPIPE ALL")
 
 
 def range(*bounds: Number, unroll: int | None = None, unroll_full: bool = False) -> Range:
@@ -80,7 +80,7 @@ def get_vf_len() -> Scalar:
 def _barrier(name: str, unit: str) -> Any:
     def wait(pipe: Any) -> None:
         regions.outside(f"`{name}`")
-        current().emit(f"PipeBarrier<PIPE_{PIPE(pipe).value}>();", unit=unit)
+        current().emit(f"PipeBarrier<PIPE_{PIPE(pipe).name.removesuffix('PIPE')}>();", unit=unit)
 
     wait.__name__ = name
     return wait

@@ -94,7 +94,7 @@ class JitFunction(Inlined):
         function = self.function
         options = launching.take_options(keywords, function)
         passed: dict[str, Any] = {}
-        with launching.compiling(PYASC, function) as compilation:
+        with launching.compiling(PYASC, function, function.name) as compilation:
             code, head = compilation.code, compilation.code.place
             given = function.bind(arguments, keywords).items()
             Frame(
@@ -105,9 +105,7 @@ class JitFunction(Inlined):
                 code.preamble.insert(0, Line("#define ASCENDC_CUBE_ONLY", code.place))
             is_mix = "matmul" in needs or needs >= {"AIC", "AIV"}
             kind = "AIC_ONLY" if self._cube_only else "MIX_AIC_1_2" if is_mix else f"{min(needs, default='AIV')}_ONLY"
-            made = launching.program(
-                compilation, function.name, head, list(passed), self._kind or KernelType[kind].value
-            )
+            made = launching.program(compilation, head, list(passed), self._kind or KernelType[kind].value)
         self.programs = [made := replace(made, auto_sync=self._auto_sync)]
         launching.dump(made, function.name, os.environ.get("PYASC_DUMP_PATH"))
         return launching.launch(made, cores, list(passed.values()), options)
