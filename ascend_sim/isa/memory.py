@@ -138,6 +138,7 @@ def allocate_tensor(call: Call, size: int, memory: str, next_free: int) -> Steps
 def place_tensor(call: Call, position: str, address: int, size: int) -> Steps:
     """`LocalTensor(position, address, count)`."""
     space = space_at(call, position)
+    call.require_range("size", size, 0, 1 << 62)
     if address % CORE_BYTES // SPACE_BYTES == space:
         address %= SPACE_BYTES  # It came from `GetPhyAddr`, which on the chip counts from the memory's start.
     capacity = call.chip.capacity[space]

@@ -45,6 +45,7 @@ OUR_CHOICES = re.compile(
     r""".*:\ (number|pool|program|inside)\ =
       | high_level.*:\ arguments\[-1]\ = | matmul.call:\ arguments\[-2]\ =
       | vector.transpose_addressed:\ bits | vector.gather:\ given.blocks | vector.deq_scale:\ .*->
+      | high_level.Reduce\w+:\ arguments\[-3]\ = | high_level.Sort:\ arguments\[-2]\ =
       | threads.function:\ (function|argument)
       | registers.step:\ arguments\S*\ =\ -?\d
       | .*TopK:\ bool\ -> | .*WelfordFinalize:\ float\ -> | .*([Ss]ort(32)?|bilinear):\ uint32_t\ ->

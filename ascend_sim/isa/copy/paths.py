@@ -94,6 +94,9 @@ def move(
 ) -> Instruction:
     """Copy one footprint to another. `compute` rearranges the values; `spread` is for one that adds junk."""
     route = (src.operand.space, dst.operand.space)
+    if route not in PATHS:
+        message = f"{call.site.api} would copy from {route[0].name} to {route[1].name}, and no pipe does that"
+        raise call.fault("bad-argument", message, help="check where each tensor lives")
     path = PATHS[route]
     if path.only_on and call.chip is not CHIPS[path.only_on]:
         call.require_chip(path.only_on, f"a copy from {route[0].name} to {route[1].name}")

@@ -219,6 +219,7 @@ def classify(call: Call, dst: Operand, src: Operand, tmp: Temporary, count: int)
 def logical(call: Call, dst: Operand, *given: Any) -> Steps:
     """The sources, a count, and the place of a tensor that stands for a scalar (or -1)."""
     *operands, count, scalar_side = given
+    call.require_range("scalarTensorIndex", max(scalar_side, 0), 0, 1)
     tensors = [each for each in operands if isinstance(each, Operand)]
     require(call, tensors, "a tensor as one of its sources")
     Types(new=f"bool {NUMBERS}").require(call, tensors[0].type)
