@@ -154,7 +154,7 @@ def across_cores(
         f"{earlier_core} and {later_core} {action} {shared}",
         [later.mark(core=later_core), earlier.mark(core=earlier_core), *list(offsets.values())[: MOST_LINES + 1]],
         why="cores run side by side and in no fixed order, and nothing orders these two accesses",
-        on_chip=_consequence(earlier, later),
+        on_chip=_consequence(earlier, later, in_order=False),
         help=fix,
         late=list(earlier.site.stack),
     )
@@ -235,8 +235,11 @@ def _headline(earlier: Access, later: Access) -> str:
     return f"{second} may overwrite {name} while {first} is still reading it"
 
 
-def _consequence(earlier: Access, later: Access) -> str:
+def _consequence(earlier: Access, later: Access, *, in_order: bool = True) -> str:
+    """Of two cores' accesses, we cannot know which was meant to come first."""
     if earlier.writes and later.writes:
         return "no error, and either write may be the one that stays"
+    if not in_order:
+        return "no error, and the read sometimes gets the old data and sometimes the new"
     seen = "old data" if earlier.writes else "data that was meant for later"
     return f"no error, and the result is sometimes computed from {seen}"

@@ -196,14 +196,14 @@ class Timeline(View):
         scene.text(MARGIN, 10, "cycles", "muted", size=11)
         scene.text(WIDTH - MARGIN, 10, "busy", "muted", size=11, anchor="end")
         for tick in ticks(0, self.until):
-            scene.text(
-                self._x(tick), 10, f"{tick:,g}" if tick < 1e6 else f"{tick / 1e6:g}M", "muted", size=11, anchor="middle"
-            )
-            scene.line([(self._x(tick), 18), (self._x(tick), 23)])
+            label, x = f"{tick:,g}" if tick < 1e6 else f"{tick / 1e6:g}M", self._x(tick)
+            scene.text(min(x, RIGHT - 12), 10, label, "muted", size=11, anchor="middle")  # Clear of "busy".
+            scene.line([(x, 18), (x, 23)])
         scene.shapes += lanes.shapes
         keys = [("working", "MTE2", 1), ("still in flight", "MTE2", 0.3), ("stalled", "S", 0.0)]
         keys += [("critical path", "ink", 1)] * self.critical_path
-        keys += [("named by a finding", "error", 1)] * any(any(each.recording.severities) for each in self.tracks)
+        named = {severity for each in self.tracks for severity in each.recording.severities}
+        keys += [("named by a finding", severity, 1) for severity in SEVERITIES if severity in named][:1]
         scene.legend(lanes.height + 14, keys, LEFT)
         scene.text(RIGHT, lanes.height + 14, "arrows: what ended a stall", "muted", size=11, anchor="end")
         return scene

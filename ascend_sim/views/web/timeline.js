@@ -38,7 +38,9 @@ class TimelineView {
     this.details = element("div", { class: "asv-details", hidden: true }, this.facts);
     const frame = element("div", { class: "asv-frame" }, this.scroller);
     const keys = [["working", "work"], ["still in flight", "flight"], ["stalled", "stall"], ["critical path", "path"]];
-    if (tracks.some((track) => track.operations.some((each) => each.severity))) keys.push(["named by a finding", "error"]);
+    const named = (severity) => tracks.some((track) => track.operations.some((each) => each.severity === severity));
+    const worst = ["error", "warning", "advice"].find(named);
+    if (worst) keys.push(["named by a finding", worst]);
     const footer = legend(keys);
     const full = tracks.some((track) => track.truncated) ? "The trace is full: later instructions are left out. " : "";
     footer.append(element("em", {}, `${full}Click a bar · drag to pan · Ctrl + wheel to zoom`));
