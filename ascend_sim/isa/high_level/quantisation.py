@@ -76,7 +76,7 @@ def _mode(target: NumberType, wanted: str) -> RoundMode:
     if target is HIFLOAT8:
         return RoundMode.CAST_HYBRID if wanted == "CAST_HYBRID" else RoundMode.CAST_ROUND
     has_choice = (target is INT8 or target.bits == 4) and wanted not in ("CAST_HYBRID", "CAST_ODD")
-    return RoundMode[wanted] if has_choice else RoundMode.CAST_RINT
+    return RoundMode.__members__.get(wanted, RoundMode.CAST_RINT) if has_choice else RoundMode.CAST_RINT
 
 
 def _rounding_to(working: NumberType) -> Recipe:
