@@ -1,7 +1,7 @@
 """Says what a race is, in the learner's own names."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -122,13 +122,25 @@ def _barrier_between(first: Site, second: Site) -> Site | None:
     )
 
 
-def overlapping_tensors(first: Buffer, second: Buffer) -> Hint:
-    """Two tensors that were placed by hand share a part of their bytes."""
+def _tensor_of(access: Access, placed: Iterable[Buffer]) -> Buffer | None:
+    """A pointer is taken to come from the tensor that starts nearest below it."""
+    operand = access.footprint.operand
+    holders = (each for each in placed if each.space is operand.space and each.start <= operand.address < each.end)
+    matching = (each for each in holders if operand.buffer in (None, (each.start, each.end)))
+    return max(matching, key=lambda each: each.start, default=None)
+
+
+def overlapping_tensors(placed: Iterable[Buffer], *accesses: Access) -> Hint | None:
+    """Do two tensors that were placed by hand share a part of their bytes?"""
+    tensors = sorted(filter(None, (_tensor_of(each, placed) for each in accesses)), key=lambda each: each.start)
+    if len(tensors) < 2 or not tensors[0].start < tensors[1].start < tensors[0].end < tensors[1].end:
+        return None
+    first, second = tensors
     return Hint(
         "the two tensors overlap, so these accesses meet although their names differ",
         "move the tensors apart: a tensor's address counts bytes, and its length counts elements",
         [each.site.mark(f"takes {each.space.name} bytes {each.start} to {each.end - 1}") for each in (first, second)],
-        [f"overlapping tensors {max(first, second, key=lambda each: each.start).site.key}"],
+        [f"overlapping tensors {second.site.key}"],
     )
 
 

@@ -14,7 +14,7 @@ from ascend_sim.instructions.sites import Site, split_arguments
 MOST_LINES = 4
 _FUNCTION = re.compile(r"__(?:global|aicore|simd_vf|simd_callee|simt_vf|simt_callee|device)__")
 _LOOP = re.compile(r"\s*(?:for|while)\s*\(")
-_VARIABLE = re.compile(r"(?<![\w.:])[a-z]\w*\b(?!\s*::)")
+_NAME = re.compile(r"(?<![\w.:])(?:[a-z]\w*\b(?!\s*::)|\w+(?=\())")  # Of a variable or a function.
 
 
 def derivation(site: Site, expression: str, most: int = MOST_LINES) -> list[Location]:
@@ -28,7 +28,7 @@ def _derivation(site: Site, expression: str, most: int) -> list[Location]:
     pending, seen = deque([(site, expression)]), set()
     while pending and len(marks) < most:
         here, text = pending.popleft()
-        for name in dict.fromkeys(_VARIABLE.findall(text)):
+        for name in dict.fromkeys(_NAME.findall(text)):
             found = _result_of(here, name) if re.search(rf"\b{name}\s*\(", text) else _definition(here, name)
             if found and (found[0].key, name) not in seen:
                 seen.add((found[0].key, name))

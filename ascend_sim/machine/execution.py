@@ -262,12 +262,7 @@ class Execution:
             return race_findings.of_same_bytes(describe())
         number = later.footprint.operand.queue_buffer or earlier.footprint.operand.queue_buffer
         hint = core.queue_buffers[number].missing_step(earlier, later) if number else None
-        spans = {each.footprint.operand.buffer for each in (earlier, later)}
-        placed = sorted(
-            {(each.start, each.end): each for each in core.placed_tensors if (each.start, each.end) in spans}.items()
-        )
-        if len(placed) == 2 and placed[0][1].start < placed[1][1].start and placed[0][1].end < placed[1][1].end:
-            hint = race_findings.overlapping_tensors(placed[0][1], placed[1][1])
+        hint = race_findings.overlapping_tensors(core.placed_tensors, earlier, later) or hint
         return describe(hint or unanswered_set(core.flags.values(), earlier, later))
 
     def _apply(self, bases: Bases) -> None:

@@ -104,6 +104,7 @@ def omissions(core: "Core", kernel: Site) -> Iterator[Finding]:
             why="masks and atomic modes outlast a kernel, and only `InitSocState` or a `TPipe` resets them",
             on_chip="it works until it runs after a kernel that has left a mode set",
             help="make `InitSocState();` the kernel's first line",
+            subjects=["`InitSocState`"],
         )
     if busy := [pipe.name.name for pipe in pipes if pipe.backlog or not covers(core.scalar.known, pipe.count)]:
         yield Finding(

@@ -52,7 +52,8 @@ class Origin:
         )
         fillers = {each.site.key: each for each in self.fillers[-MOST_FILLERS:]}.values()
         partly = [each.site.mark("fills only a part of it", each.footprint.operand, True) for each in fillers]
-        return [read, *([home] if home else []), *partly]
+        offset = self.access.derivation(2) if self.access.name != self.name else []
+        return [read, *([home] if home else []), *partly, *offset]
 
 
 class Origins:

@@ -157,5 +157,5 @@ def _describe(recording: Recording, earlier: int, later: int, where: str) -> Fin
         why="inside a vector function, loads and stores that use different registers may overtake each other",
         on_chip="no error, and the result is sometimes computed from the wrong data",
         help=f"add {fix} {between}",
-        follows=["out-of-bounds"],
+        follows=["out-of-bounds", "overlapping"],
     )
