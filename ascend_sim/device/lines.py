@@ -15,7 +15,7 @@ from ascend_sim.toolchain.images import TRANSLATED, Place
 Frame = tuple[str, str, int]  # Function, file and line.
 UNKNOWN = Origin("?", 0, "")
 _ANSWER = re.compile(r"(?P<function>.*?) at (?P<file>.*):(?P<line>\d+|\?)(?: \(discriminator \d+\))?$")
-_COPIES_A_STRUCT = re.compile(r"(\w+)(?:<.*>)?::(?:\1|operator=)\((?:[\w:]*::)?\1(?:<.*>)?(?: const&|&&)\)$")
+_COPIES_A_STRUCT = re.compile(r"\b(\w+)::(?:\1|operator=)\((?:[\w:]*::)?\1(?: const&|&&)\)$")
 _ADDR2LINE = ("addr2line", "--addresses", "--functions", "--inlines", "--demangle", "--pretty-print", "-e")
 
 
@@ -38,7 +38,7 @@ def origin_of(frames: Iterable[Frame], sources: Mapping[str, str], places: Seque
     names = {rooted(name): name for name in sources}
     called, found = "", []
     for function, file, line in frames:
-        if _COPIES_A_STRUCT.search(function):
+        if _COPIES_A_STRUCT.search(_without_templates(function)):
             continue  # Its line is the struct's.
         if places and rooted(file) == rooted(TRANSLATED):
             place = places[line - 1]
@@ -61,11 +61,17 @@ def _lines(text: str) -> list[str]:
     return text.replace("\r\n", "\n").split("\n")
 
 
-def _plain_name(function: str) -> str:
-    """`Add` from `void AscendC::Add<float>(...)`."""
-    function = re.sub(r"operator\W.*", "operator", function)
+@lru_cache(4096)
+def _without_templates(function: str) -> str:
+    """Nested templates make names of thousands of characters, which patterns are slow to search."""
     while (shorter := re.sub(r"<[^<>]*>", "", function)) != function:
         function = shorter
+    return function
+
+
+def _plain_name(function: str) -> str:
+    """`Add` from `void AscendC::Add<float>(...)`."""
+    function = _without_templates(re.sub(r"operator\W.*", "operator", function))
     name = re.split(r"::|\s", function.partition("(")[0])[-1]
     return "" if name == "operator" else name.removeprefix("ascend_sim_").replace("assertion_failed", "assert")
 
