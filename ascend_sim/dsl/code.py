@@ -1,6 +1,7 @@
 """The Ascend C of one kernel, as it is being written. Each line knows the Python that it stands for."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -48,6 +49,7 @@ class Code:
     top: list[Line] = field(default_factory=list)  # The kernel's outermost block.
     preamble: list[Line] = field(default_factory=list)  # Before the kernel.
     types: dict[str, str] = field(default_factory=dict)  # Of every name so far.
+    repeats: Counter[str] = field(default_factory=Counter)
     units: set[str] = field(default_factory=set)  # The kinds of core that the kernel needs.
     depth: int = 0  # Of run-time branches and loops.
     kept: dict[type, Any] = field(default_factory=dict)
@@ -63,13 +65,15 @@ class Code:
 
     def fresh(self, cpp_type: str, wish: str = "") -> str:
         """A name that nothing else has, as close to the learner's as C++ allows."""
-        stem = re.sub(r"[^A-Za-z0-9_]|ascend_sim|^_+", "", wish or self.wanted_name)
-        stem = stem if stem[:1].isalpha() else f"t{stem}"
+        stem = re.sub(
+            r"[^A-Za-z0-9_]|ascend_sim|^_+", "", wish or self.wanted_name or self.place.api.removeprefix("get_")
+        )
+        stem = stem if stem[:1].isalpha() else f"tmp{stem}"
         stem += "_" * (stem in _RESERVED or (len(stem) > 1 and stem[0].isupper() and _may_clash(stem)))
-        name, number = stem, 1
+        name = stem
         while name in self.types:
-            number += 1
-            name = f"{stem.rstrip('_')}_{number if number < 10 else len(self.types) + number}"
+            self.repeats[stem] += 1
+            name = f"{stem.rstrip('_')}_{self.repeats[stem] + 1}"
         self.types[name] = cpp_type
         return name
 

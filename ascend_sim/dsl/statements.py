@@ -42,17 +42,19 @@ def inline(compilation: Compilation, function: Function, arguments: dict[str, An
     if compilation.calls >= limits.PYTHON_KERNEL_CALLS:
         message = f"calls go more than {limits.PYTHON_KERNEL_CALLS} deep here"
         raise MistakeError(message, "every call is inlined, so recursion must end at compile time", "limit")
+    wish = compilation.code.wanted_name
     variables = {name: named(value, name) for name, value in compilation.language.bind(function, arguments).items()}
     compilation.calls += 1
     try:
-        return Frame(compilation, function, variables).run()
+        return Frame(compilation, function, variables).run(wish)
     finally:
         compilation.calls -= 1
 
 
 class Frame(Expressions):
-    def run(self) -> Any:
-        """Compiles the function's body, and gives what it returns."""
+    def run(self, wish: str = "") -> Any:
+        """Compiles the function's body, and gives what it returns, which the caller will name `wish`."""
+        self._wish = wish
         try:
             self.block(self.function.tree.body)
         except _Jump as jump:
@@ -172,7 +174,7 @@ class Frame(Expressions):
         if "loop" in left or "if" in left:
             message = f"`{type(node).__name__.lower()}` cannot leave a run-time loop or branch"
             raise MistakeError(message, "put the rest under an `if`, or the condition into a `while`")
-        result = self.value(node.value) if isinstance(node, ast.Return) and node.value else None
+        result = self.value(node.value, self._wish) if isinstance(node, ast.Return) and node.value else None
         if result is not None and not self.compilation.calls:
             raise MistakeError("a kernel returns nothing", "write its results to GM")
         raise _Jump(type(node), result)

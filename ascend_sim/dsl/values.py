@@ -101,6 +101,7 @@ class Scalar(Value):
     """A number in one of the scalar unit's registers. Its arithmetic is that of C."""
 
     is_assignable = True
+    _most: int | None = None  # A bound on it, if one is known.
     __array_ufunc__ = None  # So that NumPy's numbers leave the arithmetic to us.
 
     def __init__(self, text: str, dtype: DType) -> None:
@@ -286,12 +287,12 @@ def choose(condition: "bool | Scalar", first: Number, second: Number) -> Number:
 
 
 def smaller(first: Number, second: Number) -> Number:
-    first, second = named(first, "t"), named(second, "t")
+    first, second = named(first, "tmp"), named(second, "tmp")
     return choose(second < first, second, first)
 
 
 def larger(first: Number, second: Number) -> Number:
-    first, second = named(first, "t"), named(second, "t")
+    first, second = named(first, "tmp"), named(second, "tmp")
     return choose(second > first, second, first)
 
 

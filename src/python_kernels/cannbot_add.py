@@ -24,7 +24,7 @@ class VectorAdd:
 
 
 @cb.host
-def add(x, y, z, blocks=8, tile=2048, depth=2):
+def add(x, y, z, blocks=8, tile: cb.Constexpr[int] = 2048, depth: cb.Constexpr[int] = 2):
     VectorAdd(tile, depth)[blocks](x, y, z)
 
 

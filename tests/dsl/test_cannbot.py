@@ -64,7 +64,7 @@ class Add:
                 vstore(c, i * 64, vadd(vload(a, i * 64), vload(b, i * 64), mask=mask), mask)
 
 @host
-def add(x, y, z, depth=2):
+def add(x, y, z, depth: cb.Constexpr[int] = 2):
     Add(1024, depth)[2](x, y, z)
 """
 
@@ -492,6 +492,12 @@ def test_who_may_call_whom(script):
         def returning(x): return x
         @host
         def reading(x): x[0]
+        @kernel
+        class Tiled:
+            def __init__(self, tile): pass
+            def __call__(self, x): pass
+        @host
+        def unmarked(x, tile=8): Tiled(2 * tile)(x)
         class Twice:
             @host
             def run(self, x):
@@ -504,6 +510,7 @@ def test_who_may_call_whom(script):
         "helper": "plain Python cannot call",
         "through_helper": "only in the body of a `@host`",
         "through_host": "only plain Python",
+        "unmarked": "mark that parameter `Constexpr",
         "returning": "must return nothing",
         "reading": "only a tensor's shape",
     }.items():

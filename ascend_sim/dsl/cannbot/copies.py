@@ -8,7 +8,7 @@ from ascend_sim.chips.layouts import SIDE
 from ascend_sim.dsl import values
 from ascend_sim.dsl.cannbot import regions
 from ascend_sim.dsl.cannbot.locks import locked
-from ascend_sim.dsl.cannbot.tensors import MemLoc, Shape, Tensor, equal, is_static, shown, tensor
+from ascend_sim.dsl.cannbot.tensors import MemLoc, Shape, Tensor, equal, is_static, shorter, shown, tensor
 from ascend_sim.dsl.code import current
 from ascend_sim.dsl.mistakes import MistakeError, gap
 from ascend_sim.dsl.values import Number, Scalar, ceil_div, cpp
@@ -69,7 +69,7 @@ class Copy:
         for wanted, offered in zip(target or self.dst.shape, self.src.shape, strict=True):
             if is_static(wanted, offered) and (wanted > offered if self.dst.memloc is GM else wanted < offered):
                 raise self.misfit()
-            sizes.append(wanted if equal(wanted, offered) else values.named(values.smaller(wanted, offered), "size"))
+            sizes.append(shorter(wanted, offered))
         return tuple(sizes)
 
     def misfit(self) -> MistakeError:

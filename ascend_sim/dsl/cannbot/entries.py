@@ -91,9 +91,15 @@ class HostFunction(_Decorated):
         if _call.get() or is_compiling():
             raise MistakeError(f"only plain Python can call the `@host` function `{name}`", "make it a `@jit` helper")
         self.programs, self.records = [], []
+        signature = self.function.signature
+        bound = signature.bind(*arguments, **keywords)
+        bound.apply_defaults()
+        for each, value in bound.arguments.items():
+            if type(value) is int and signature.parameters[each].annotation is not Constexpr:
+                bound.arguments[each] = Dynamic(value)
         token = _call.set(call := HostCall(self, options))
         try:
-            if self.function.python(*arguments, **keywords) is not None:
+            if self.function.python(*bound.args, **bound.kwargs) is not None:
                 raise MistakeError(f"the `@host` function `{name}` must return nothing", "pass its outputs in")
         finally:
             _call.reset(token)
@@ -163,8 +169,9 @@ class Receiver:
 
 def _compile_time(value: Any, what: str) -> Any:
     if isinstance(value, Dynamic | Tensor):
-        source = "a size that comes from a `Dim`" if isinstance(value, Dynamic) else "a tensor"
-        raise MistakeError(f"{what} must be known at compile time, and is {source}", "pass it in the launch")
+        source = "comes from a `Dim` or a host's parameter" if isinstance(value, Dynamic) else "is a tensor"
+        fix = "pass it in the launch, or mark that parameter `Constexpr[int]`"
+        raise MistakeError(f"{what} must be known at compile time, but {source}", fix)
     return value
 
 

@@ -40,6 +40,17 @@ def equal(first: Number, second: Number) -> bool:
     return cpp(first) == cpp(second)
 
 
+def shorter(first: Number, second: Number) -> Number:
+    """Of two sizes. It remembers a constant that bounds it, so that a tile is not cut to its slot twice."""
+    for size, other in ((first, second), (second, first)):
+        if equal(size, other) or (is_static(other) and (getattr(size, "_most", None) or math.inf) <= other):
+            return size
+    size = values.named(values.smaller(first, second), "size")
+    if isinstance(size, Scalar):
+        size._most = next(filter(is_static, (first, second)), None)
+    return size
+
+
 def dense(shape: Shape) -> Shape:
     return tuple(math.prod(shape[axis + 1 :]) for axis in range(len(shape)))
 
@@ -299,7 +310,7 @@ def tile_slice(input: Any, tiler: Any, coord: Any) -> Tensor:
             require_multiple(size, unit)
         starts.append(place * size)
         divides = is_static(size, length) and length % size == 0
-        shape.append(size if divides else values.smaller(size, length - starts[-1]))
+        shape.append(size if divides else shorter(size, length - starts[-1]))
     return whole._window(tuple(starts), tuple(shape))
 
 

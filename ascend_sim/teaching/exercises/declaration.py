@@ -114,7 +114,9 @@ class Exercise:
     @cached_property
     def starter_code(self) -> str:
         def to_do(gap: re.Match[str]) -> str:
-            body = f"\n{gap[1]}raise NotImplementedError" if self.is_python and gap[1] else ""
+            is_kernel = re.search(r"(?m)^@.*\b(jit|kernel)\b", gap.string)  # Which `raise` would stop from compiling.
+            filler = "pass" if is_kernel else "raise NotImplementedError"
+            body = f"\n{gap[1]}{filler}" if self.is_python and gap[1] else ""
             return f"{gap[1]}{gap[2].strip()} TODO: {gap[3]}{body}"
 
         return _GAP.sub(to_do, tidy(self.starter or self.solution))
