@@ -83,9 +83,9 @@ PYTHON_KERNELS = {
 }
 
 
-def edited_python(sample: str) -> str:
+def edited_python(script: str) -> str:
     """With a variable renamed, so that its Ascend C changes too."""
-    text = (KERNELS.parents[1] / "src" / "python_kernels" / sample).read_text().partition("if __name__")[0]
+    text = (KERNELS.parents[1] / "src" / "python_kernels" / script).read_text().partition("if __name__")[0]
     return re.sub(r"\b(first|total)\b", f"edit_{uuid.uuid4().hex}", text)
 
 
@@ -133,9 +133,9 @@ def in_a_notebook() -> Iterator[tuple[str, float]]:
         on_a2 = "%%ascendc --arch dav-2201"
         yield "edited cell with a grouped matmul's templates", seconds(lambda: cells(f"{on_a2}\n{edited(TEMPLATES)}"))
         cells("x, z = np.ones((2, 32768), np.float32)")
-        for language, (sample, call) in PYTHON_KERNELS.items():
-            cells(edited_python(sample), call)
-            yield f"edited {language} cell and its call", seconds(lambda s=sample, c=call: cells(edited_python(s), c))
+        for language, (script, call) in PYTHON_KERNELS.items():
+            cells(edited_python(script), call)
+            yield f"edited {language} cell and its call", seconds(lambda s=script, c=call: cells(edited_python(s), c))
         cells(f"%%ascendc\n{TINY}")
         calls = f"for _ in range({LAUNCHES}): tiny[1](z[:8])"
         yield f"{LAUNCHES} small launches from Python", seconds(lambda: cells(calls), 1)

@@ -51,6 +51,7 @@ class Code:
     types: dict[str, str] = field(default_factory=dict)  # Of every name so far.
     repeats: Counter[str] = field(default_factory=Counter)
     units: set[str] = field(default_factory=set)  # The kinds of core that the kernel needs.
+    defines: set[str] = field(default_factory=set)  # What it must be built with, as NAME=VALUE.
     depth: int = 0  # Of run-time branches and loops.
     kept: dict[type, Any] = field(default_factory=dict)
 

@@ -31,6 +31,7 @@ class Program:
     language: Language
     lines: tuple[tuple[str, Place], ...]
     sources: tuple[tuple[str, str], ...]
+    defines: tuple[str, ...]
     auto_sync: bool = True
 
     def kernel(self) -> Kernel:
@@ -39,7 +40,7 @@ class Program:
     def __str__(self) -> str:
         """With each line of Python as a comment, above what it became."""
         python = {file: text.split("\n") for file, text in self.sources}
-        shown, last = [], None
+        shown, last = [f"// Build with -D{each}" for each in self.defines], None
         for text, place in self.lines:
             indent = text[: len(text) - len(text.lstrip())]
             if indent and place[:2] != last and not text.lstrip().startswith("}"):
@@ -77,7 +78,7 @@ def program(compilation: Compilation, head: Place, parameters: Sequence[str], ki
         *(indented(line, 1) for line in code.top if line.text),
         ("}", head),
     ]
-    return Program(compilation.language, tuple(lines), tuple(compilation.sources.items()))
+    return Program(compilation.language, tuple(lines), tuple(compilation.sources.items()), tuple(sorted(code.defines)))
 
 
 @lru_cache(64)
@@ -86,7 +87,7 @@ def _built(made: Program) -> Kernel:
     translation = Translation(sources, places, made.language.reword)
     source = Source(TRANSLATED, "\n".join(text for text, _ in made.lines), translation=translation)
     try:
-        (kernel,) = Library(source, BuildOptions(made.language.arch, auto_sync=made.auto_sync))
+        (kernel,) = Library(source, BuildOptions(made.language.arch, auto_sync=made.auto_sync, defines=made.defines))
     except CompileError as error:
         raise CompileError([_in_python(finding, translation) for finding in error.findings[:1]]) from None
     return kernel

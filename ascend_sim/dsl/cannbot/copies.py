@@ -179,6 +179,11 @@ def _into_l1(copy: Copy) -> None:
     return copy.emit("DataCopy", f"{'Nd2Nz' if by_rows else 'Dn2Nz'}Params({fields})")
 
 
+def _across_to_l1(copy: Copy) -> None:
+    current().defines.add("ENABLE_CV_COMM_VIA_SSBUF=true")
+    _into_l1(copy)
+
+
 def _into_l0(copy: Copy) -> None:
     if not copy.src._memory.rows:
         raise MistakeError("L0A and L0B are loaded from an Nz matrix, and this tensor is ND")
@@ -216,7 +221,7 @@ _PATHS: dict[tuple[MemLoc, MemLoc], tuple[str, str, Callable[[Copy], None]]] = {
     (UB, GM): ("MTE3", "AIV", _rows),
     (UB, UB): ("V", "AIV", _blocks),
     (GM, L1): ("MTE2", "AIC", _into_l1),
-    (UB, L1): ("MTE3", "AIV", _into_l1),
+    (UB, L1): ("MTE3", "AIV", _across_to_l1),
     (L1, L0A): ("MTE1", "AIC", _into_l0),
     (L1, L0B): ("MTE1", "AIC", _into_l0),
     (L1, BIAS): ("MTE1", "AIC", _blocks),

@@ -19,7 +19,7 @@ def _closed(name: str) -> Callable[..., Any]:
 
 
 class Dynamic(int):
-    """A number that comes from a `Dim` or a host's parameter. The host knows it, but to a kernel it is a run-time value."""
+    """A number from a `Dim` or a host's parameter. The host knows it, but to a kernel it is a run-time value."""
 
 
 for _name in ("add", "sub", "mul", "floordiv", "mod"):

@@ -9,7 +9,7 @@ TILE = 1024
 
 
 @asc.jit
-def fetch(queue, source, count: int):
+def fetch_exactly(queue, source, count: int):
     arriving = queue.alloc_tensor(source.dtype)
     size = asc.DataCopyExtParams(1, count * source.dtype.sizeof(), 0, 0, 0)
     asc.data_copy_pad(arriving, source, size, asc.DataCopyPadExtParams())
@@ -32,8 +32,8 @@ def gate_kernel(x, y, z, n: int):
     for at in range(asc.get_block_idx() * TILE, n, asc.get_block_num() * TILE):
         # >> fetch a tile of each, compute it, and copy it out (about 12 lines)
         count = TILE if n - at > TILE else n - at
-        a = fetch(x_queue, x_gm[at:], count)
-        b = fetch(y_queue, y_gm[at:], count)
+        a = fetch_exactly(x_queue, x_gm[at:], count)
+        b = fetch_exactly(y_queue, y_gm[at:], count)
         c = z_queue.alloc_tensor(z.dtype)
         asc.relu(c, a, count)
         asc.pipe_barrier(asc.PipeID.PIPE_V)
@@ -71,7 +71,7 @@ exercise = Exercise(
     hints=[
         "How many elements does the last tile have, and how do you say that without `min`?",
         "`count = TILE if n - at > TILE else n - at`. Take every size in bytes from `z.dtype.sizeof()`.",
-        "After the two `fetch`es, the loop is that of the lesson's `add`, with `relu` and `mul` in place of `add`.",
+        "After both are fetched, the loop is that of the lesson's `add`, with `relu` and `mul` in place of `add`.",
     ],
     solution=SOLUTION,
     explanation="""
