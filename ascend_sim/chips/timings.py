@@ -12,7 +12,9 @@ class Timing:
     """All in cycles: `hbm_byte` is the time for one byte. The defaults are the round figures that a fit starts from."""
 
     launch: float = 3000
-    launch_core: float = 10  # More, for each core that a launch wakes.
+    launch_vector_core: float = 10  # More, for each core that a launch wakes.
+    launch_cube_core: float = 10
+    cold_start: float = 500  # A kernel that works on GM first misses its arguments and the page tables.
     dispatch_block: float = 20  # Blocks are handed out one after another.
     change_block: float = 500  # From the end of one block to the start of the next on its core.
     tick: float = 0.5  # Of the scalar unit. A basic block is one; calls, loads and stores are several.
@@ -34,13 +36,17 @@ class Timing:
 
     # Only dav-3510 has registers and SIMT.
     register_latency: float = 6  # Of a simple step of a vector function.
+    long_division: float = 256  # Of 64-bit integers in registers, which software does.
     start_threads: float = 200
     warp_step: float = 8  # One basic block, on one of the schedulers.
+    warp_latency: float = 100  # Of the way through the data cache, which a copy does not take.
     warp_request: float = 2  # One load or store of GM.
-    warp_line: float = 2  # Each line that it touches.
+    warp_line: float = 1  # Each line that a load looks up in the data cache. A miss also costs `copy_line`.
+    warp_store: float = 2  # Each line that a store sends through it to L2.
     warp_pass: float = 1  # One pass through UB's banks.
     barrier: float = 100
     gm_atomic: float = 200  # Those on one line take turns.
+    posted_atomic: float = 100  # Likewise, where the old value is not wanted.
 
 
 def fitted(arch: str) -> Timing:

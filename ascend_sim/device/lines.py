@@ -36,7 +36,7 @@ def frames_at(binary: str | Path, addresses: Iterable[int]) -> dict[int, list[Fr
 def origin_of(frames: Iterable[Frame], sources: Mapping[str, str], places: Sequence[Place] = ()) -> Origin:
     """The innermost frame in the learner's code, and the function of ours that it calls."""
     names = {rooted(name): name for name in sources}
-    called, found = "", []
+    called, found, ours = "", [], False
     for function, file, line in frames:
         if _COPIES_A_STRUCT.search(_without_templates(function)):
             continue  # Its line is the struct's.
@@ -48,11 +48,12 @@ def origin_of(frames: Iterable[Frame], sources: Mapping[str, str], places: Seque
         elif not is_ours(file) and Path(file).is_file():
             found.append((file, line, _plain_name(called), _lines(Path(file).read_text(errors="replace"))))
         elif found or Path(file).name.startswith("number"):  # Using a `half` is no API call.
+            ours |= not found
             continue
-        called = function
+        called, ours = function, ours or not found
     origin = None
     for facts in reversed(found):
-        origin = Origin(*facts, caller=origin)
+        origin = Origin(*facts, caller=origin, in_our_code=ours)
     return origin or UNKNOWN
 
 

@@ -28,7 +28,7 @@ class Task:
         """We have no kernel for it, so its time is that of a launch and of moving its bytes once."""
         chip = chip_named(DEFAULT_ARCH)
         moving = byte_count / chip.hbm_bytes_per_ns / 1000
-        return cls(name, costs.microseconds(chip, costs.launch_cycles(chip, 1)) + moving, None, stream, after)
+        return cls(name, costs.microseconds(chip, costs.launch_cycles(chip, 0, 1)) + moving, None, stream, after)
 
 
 class Placed(NamedTuple):

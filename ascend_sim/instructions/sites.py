@@ -9,6 +9,7 @@ from ascend_sim.findings import Location
 from ascend_sim.instructions.operands import Operand
 
 LONGEST_CALL_LINES = 8
+_STATEMENT_START = re.compile(r"(^|[;{}]|\belse|\b(if|for|while)\s*\(.*\))\s*(\(void\)\s*)?\Z")
 LONGEST_NAME = 48
 
 
@@ -23,6 +24,7 @@ class Origin:
     # In translated code: where each operand stands, in characters from the start of the line, if it stands anywhere.
     arguments: Sequence[tuple[int, int] | None] | None = None
     caller: "Origin | None" = None  # The learner's line that calls the function that this one is in.
+    in_our_code: bool = False  # The stack goes on into our headers.
 
     def under(self, outer: "Origin") -> "Origin":
         """With `outer` as the caller of its outermost function."""
@@ -134,6 +136,13 @@ class Site:
     def receiver(self) -> str:
         """The object whose method is called: `inQ` in `inQ.EnQue(x)`."""
         return self._method_call[1] if self._method_call else ""
+
+    @property
+    def drops_result(self) -> bool:
+        """The call is a statement of its own."""
+        lines = [line.partition("//")[0] for line in self.origin.source[max(self.line - 2, 0) : self.line]]
+        before, called, _ = "\n".join(lines).rpartition(self.origin.api or "\0")
+        return bool(called and _STATEMENT_START.search(before))
 
     def mark(self, label: str = "", operand: Operand | None = None, writes: bool | None = None) -> Location:
         """This line for a finding, underlining the operand if it stands on it."""

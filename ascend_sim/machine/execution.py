@@ -70,7 +70,7 @@ class Execution:
         numbers = {footprint.operand.queue_buffer for footprint in footprints} - {0}
         self.queue_buffers = [core.queue_buffers[number] for number in sorted(numbers)]
         accesses = [port.access for port in ports]
-        facts = (instruction.latency, instruction.arithmetic, instruction.conflicts)
+        facts = (instruction.latency, instruction.arithmetic, instruction.conflicts, instruction.cycles)
         operation = Operation("instruction", instruction.pipe, site, "", accesses, *facts)
         copies = self.global_ports and instruction.pipe not in (Pipe.S, Pipe.V)
         self.transfer = Transfer(core, self.global_ports[0], operation, instruction.cycles) if copies else None

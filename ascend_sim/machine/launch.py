@@ -108,10 +108,11 @@ class Launch:
     def time_spent(self) -> dict[str, float]:
         """The parts of the launch's time, in cycles. Only the first is in the trace."""
         turns = traffic.turn_taking(self.chip, self.gm_reads, self.busy_cores)
+        woken = (self.resident_blocks * each for each in (self.grid.cube, self.grid.vector))
         return {
             "cores": self.cycles,
             "same_address": max(turns - self.cycles, 0.0),
-            "launch": costs.launch_cycles(self.chip, self.busy_cores),
+            "launch": costs.launch_cycles(self.chip, *woken, uses_gm=bool(self.logs)),
         }
 
     def run(self) -> None:

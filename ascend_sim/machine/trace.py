@@ -37,6 +37,7 @@ class Operation:
     latency: float = 0.0  # The last part of a row, during which the pipe can already start other work.
     arithmetic: int | None = None
     conflicts: float = 0.0  # Cycles of each row that are lost to bank conflicts.
+    cycles: float = 0.0  # For which it keeps its pipe, as declared.
 
     def to_json(self) -> dict[str, Any]:
         origin = self.site.origin

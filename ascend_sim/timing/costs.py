@@ -20,9 +20,11 @@ def local_copy(chip: Chip, byte_count: int, bytes_per_cycle: float = REPEAT_BYTE
     return Cost(math.ceil(byte_count / bytes_per_cycle), chip.timing.vector_latency)
 
 
-def launch_cycles(chip: Chip, cores: int) -> float:
+def launch_cycles(chip: Chip, cube_cores: int, vector_cores: int, *, uses_gm: bool = True) -> float:
     """What a launch costs besides its blocks."""
-    return chip.timing.launch + cores * chip.timing.launch_core
+    timing = chip.timing
+    waking = cube_cores * timing.launch_cube_core + vector_cores * timing.launch_vector_core
+    return timing.launch + waking + uses_gm * timing.cold_start
 
 
 def microseconds(chip: Chip, cycles: float) -> float:

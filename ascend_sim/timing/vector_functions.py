@@ -35,6 +35,7 @@ UNITS = {
     "convert": Unit("compute", 0.5, 8.0, 32),
     "slow": Unit("slow", 1.0, 14.0, 16),
     "divide": Unit("divide", 1.0, 14.0, 16),
+    "long_division": Unit("compute", 0.0, 14.0),  # Its cycles are the chip's timing of that name.
     "single": Unit("compute", 1.0, 8.0),
     "reduce": Unit("compute", 1.0, 16.0),
     "load": Unit("load", 0.5, 9.0),
@@ -53,6 +54,7 @@ def cost(chip: Chip, steps: Sequence[Work], makers: Iterable[Sequence[int]]) -> 
     for work in set(steps):
         unit = UNITS[work.unit]
         busy = max(unit.cycles, work.lanes / unit.lanes_per_cycle)
+        busy += chip.timing.long_division if work.unit == "long_division" else 0
         known[work] = (ports.index(unit.port), busy, busy + unit.latency * scale, unit.port in ("load", "store"))
     used = [0.0] * len(ports)  # A port can do nothing sooner than the work that it has already been given allows.
     done: list[float] = []

@@ -13,27 +13,28 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"  # NumPy reads it on import.
 
 import report
 from cases import case_of, published
-from fitting import Paths, fit, starting_values
+from fitting import Paths, settled_fit, starting_values
 from tracing import NAMES
 
 from ascend_sim.chips import CHIPS
 from ascend_sim.chips.catalogue import DAV_2201
 from ascend_sim.chips.timings import FITTED
 
-ROUNDS = 4  # Of fitting to the known paths, and simulating to find those that the new timings make critical.
 ALL = ""  # In place of the family that is left out.
 
 
 def main() -> None:
     cases, paths = {row: case_of(row) for row in published()}, Paths()
-    timings = {(chip, ALL): starting_values(chip) for chip in CHIPS.values()}
-    for number in range(ROUNDS):
-        for row, case in cases.items():
-            paths.simulate(row, case, timings[row.chip, ALL])
-        timings = {(chip, ALL): fit(chip, cases.items(), paths) for chip in CHIPS.values()}
-        print(f"round {number + 1} of {ROUNDS}, {time.process_time():.0f} s of CPU", flush=True)
-    for chip, family in dict.fromkeys((row.chip, row.family) for row in cases):
-        timings[chip, family] = fit(chip, (each for each in cases.items() if each[0].family != family), paths)
+    timings = {}
+    for chip, family in dict.fromkeys(
+        [*((chip, ALL) for chip in CHIPS.values()), *((r.chip, r.family) for r in cases)]
+    ):
+        others = [(row, case) for row, case in cases.items() if row.chip is chip and row.family != family]
+        timings[chip, family] = settled_fit(chip, others, paths, timings.get((chip, ALL), starting_values(chip)))
+        print(f"{chip.arch}, leaving out {family or 'nothing'}: {time.process_time():.0f} s of CPU", flush=True)
+    import pickle
+
+    pickle.dump(({(c.arch, f): v for (c, f), v in timings.items()}, dict(paths._known)), open("/tmp/tm/fit.pkl", "wb"))
     results = [
         report.Result(row, case, *(paths.simulate(row, case, timings[row.chip, out]) for out in (row.family, ALL)))
         for row, case in cases.items()

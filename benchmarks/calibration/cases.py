@@ -16,6 +16,7 @@ import numpy as np
 
 from ascend_sim.chips import Chip, chip_named
 from ascend_sim.isa.matmul.tiling import Tiling
+from ascend_sim.isa.simt.blocks import MOST_SHARED_BYTES
 
 HERE = Path(__file__).parent
 SIDE = 8192
@@ -54,6 +55,8 @@ class Row:
     blocks: int
     what_differs: str
     time_us: float
+    aiv_vec_us: float  # These two are 0 where they are not published.
+    aiv_mte2_us: float
     source: str
 
     @property
@@ -76,7 +79,8 @@ class Row:
 def published() -> list[Row]:
     with (HERE / "published.csv").open(encoding="utf-8") as file:
         rows = list(csv.DictReader(file))
-    return [Row(**row | {"blocks": int(row["blocks"]), "time_us": float(row["time_us"])}) for row in rows]
+    numbers = {"blocks": int, "time_us": float, "aiv_vec_us": float, "aiv_mte2_us": float}
+    return [Row(**row | {name: kind(row[name] or 0) for name, kind in numbers.items()}) for row in rows]
 
 
 def case_of(row: Row) -> Case:
@@ -191,9 +195,10 @@ def struct_copy(row: Row) -> Case:
 
 def atomic_add(row: Row) -> Case:
     (targets,), threads = row.numbers("# consecutive"), row.sizes[1]
+    used = row.says("value used")
     if row.says("in UB"):
         return whole(_simt(row, "atomic_in_ub", threads, Gm(4), row.says("then adds")))
-    return whole(_simt(row, f"atomic_{row.dtype}", threads, Gm(targets * int(row.dtype[3:]) // 8), targets))
+    return whole(_simt(row, f"atomic_{row.dtype}", threads, Gm(targets * int(row.dtype[3:]) // 8), targets, used))
 
 
 def simt_transpose(row: Row) -> Case:
@@ -209,12 +214,13 @@ def simt_transpose(row: Row) -> Case:
 def simt_add(row: Row) -> Case:
     size, everyone = 4 if row.says("half2") else 2, row.blocks * 1024
     full, kernel = 2 * row.sizes[0] // size, f"add_{row.variant}"
-    return scaled(lambda n: _simt(row, kernel, 1024, *[Gm(n * size)] * 3, n), full, (everyone, 2 * everyone))
+    return scaled(lambda n: _simt(row, kernel, 1024, *[Gm(n * size)] * 3, n), full, (12 * everyone, 24 * everyone))
 
 
 def table_lookup(row: Row) -> Case:
     count, entries = row.sizes
-    return whole(_simt(row, "lookup", 1024, Gm(4 * entries), *[Gm(4 * count)] * 2, count, row.says("bypass")))
+    job = _simt(row, "lookup", 1024, Gm(4 * entries), *[Gm(4 * count)] * 2, count, row.says("bypass"))
+    return whole(job._replace(configuration=(*job.configuration, MOST_SHARED_BYTES)))  # It leaves the smallest cache.
 
 
 def sincos(row: Row) -> Case:

@@ -1,4 +1,4 @@
-"""Runs a job on the real simulator, in this process, and reads off its critical path.
+"""Runs a job on the real simulator, in this process, and reads off formulas for its times.
 
 A launch's time is its longest path, and a path's length is linear in the chip's timings. If the timings are numbers
 that remember what they are made of, the result says how often the critical path met each one.
@@ -6,6 +6,7 @@ that remember what they are made of, the result says how often the critical path
 
 import struct
 from dataclasses import fields
+from enum import IntEnum
 from functools import cache
 from typing import Any
 
@@ -13,7 +14,7 @@ import numpy as np
 from cases import HERE, Gm, Job
 
 from ascend_sim import limits
-from ascend_sim.chips import CHIPS
+from ascend_sim.chips import CHIPS, Pipe, Unit
 from ascend_sim.chips.timings import Timing
 from ascend_sim.device import client, launches
 from ascend_sim.device.module import Entry, Module
@@ -25,6 +26,12 @@ from ascend_sim.machine.launch import Launch, Options
 from ascend_sim.toolchain.build import BuildOptions, Source, build_device
 
 NAMES = [field.name for field in fields(Timing)]
+
+
+class Time(IntEnum):
+    TASK = 0
+    PIPE_V = 1  # One core's work there.
+    START = 2  # What the launch costs, and the wait until its last block is handed out.
 
 
 class Linear(float):
@@ -69,22 +76,22 @@ def kernels(arch: str, source: str) -> dict[str, Entry]:
     return {entry.name: entry for entry in Module(image).entries.values()}
 
 
-def critical_path(arch: str, job: Job, timings: np.ndarray) -> np.ndarray:
-    """How often the path meets each timing, and last, its fixed cycles."""
+def formulas(arch: str, job: Job, timings: np.ndarray) -> np.ndarray:
+    """A row for each `Time`: how often it meets each timing, and last, its fixed cycles."""
     chip, memory = CHIPS[arch], runtime().memory
     traced = Timing(*map(linear, timings.tolist(), np.eye(len(NAMES))))
     before = dict(vars(chip))
     vars(chip).update(timing=traced, l2_bytes=chip.l2_bytes * job.l2_share)
     try:
-        cycles = _simulate(kernels(arch, job.source)[job.kernel], job)
+        times = _simulate(kernels(arch, job.source)[job.kernel], job)
     finally:
         vars(chip).update(before)
         for allocation in list(memory.allocations):
             memory.free(allocation)
-    return np.append(cycles.slopes, cycles - cycles.slopes @ timings)
+    return np.array([np.append(cycles.slopes, cycles - cycles.slopes @ timings) for cycles in times])
 
 
-def _simulate(entry: Entry, job: Job) -> Linear:
+def _simulate(entry: Entry, job: Job) -> tuple[Linear, ...]:
     grid, _ = launches.grid_of(entry, [[size, 1, 1] for size in job.configuration])
     program = NativeProgram(runtime(), entry, _arguments(entry, job), limits.TIMEOUT_SECONDS)
     kind = ThreadLaunch if grid.threads else Launch
@@ -98,7 +105,17 @@ def _simulate(entry: Entry, job: Job) -> Linear:
     errors = [each for each in launch.reporter.findings if each.severity == "error" and each.kind not in expected]
     if errors or not launch.completed:
         raise RuntimeError(f"{job}\n{render(errors)}")
-    return sum(launch.time_spent().values())
+    spent = launch.time_spent()
+    return sum(spent.values()), _on_pipe_v(launch), spent["launch"] + launch.cores[-1]["start"]
+
+
+def _on_pipe_v(launch: Launch) -> Linear:
+    counts = np.bincount(launch.recorder.finish()["operation"]).tolist()
+    assert not launch.recorder.truncated
+    done = zip(launch.recorder.operations, counts, strict=False)
+    cycles = (count * (each.cycles + each.latency) for each, count in done if each.pipe is Pipe.V)
+    cores = sum(core["unit"] is Unit.AIV for core in launch.cores)
+    return sum(cycles, linear(0, np.zeros(len(NAMES)))) * (1 / max(cores, 1))
 
 
 def _arguments(entry: Entry, job: Job) -> bytes:

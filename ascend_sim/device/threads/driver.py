@@ -18,7 +18,7 @@ from ascend_sim.chips import Space, Unit
 from ascend_sim.device import records
 from ascend_sim.device.native import NativeProgram
 from ascend_sim.device.threads.native import BlockQueue, NativeThreads
-from ascend_sim.device.threads.rates import rates_of
+from ascend_sim.device.threads.rates import Sample
 from ascend_sim.instructions import Array, Site
 from ascend_sim.isa.debug import formatted
 from ascend_sim.isa.simt import blocks
@@ -117,7 +117,8 @@ class Driver:
         """From the warps sampled since the last time."""
         self.samples.append(self.native.take_samples())
         places, requests = self.places(), Requests.of(self.samples[-1])
-        return rates_of(requests, places, thread_requests.uses_of(requests, places, layout.GM_START), self.names)
+        seen = Sample(requests, places, thread_requests.uses_of(requests, places, layout.GM_START), self.names)
+        return seen.rates(blocks.cache_bytes(self.facts["shared_bytes"]), self.launch.busy_cores)
 
     def cycles(self, rows: Array, rates: warps.Rates) -> list[float]:
         """For each block: its own counts, at the rates that the sample shows."""

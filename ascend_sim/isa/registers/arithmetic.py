@@ -121,7 +121,7 @@ def lanewise(call: Call, name: str, shape: Shape, mode: int) -> Operation:
     lanes = Lanes.of(number_type, count)
     merges = bool(mode & MERGING) or name == "select"
     return Operation(
-        entry.unit,
+        "long_division" if entry.unit == "divide" and number_type in types("int64 uint64") else entry.unit,
         (lanes,) * (entry.registers - with_scalar + merges),
         (lanes,),
         formula,

@@ -177,7 +177,7 @@ class Plan:
     @cached_property
     def arithmetic(self) -> int:
         """Operations on elements, for the roofline."""
-        units = ("simple", "slow", "divide", "convert", "reduce")
+        units = ("simple", "slow", "divide", "long_division", "convert", "reduce")
         counted = [batch for batch in self._varying if batch.operation.unit in units]
         return sum(len(batch.steps) * _lanes(batch.operation.inputs) for batch in counted)
 
