@@ -58,3 +58,20 @@ def test_a_lambda_does_not_make_copies_cost_time(build):
     )
     plain, with_lambda = (build(text % line).copy[1](10_000) for line in ("", "auto unused = [] {};"))
     assert with_lambda.launches[0].estimated_us == plain.launches[0].estimated_us
+
+
+def test_a_lambda_does_not_make_api_calls_access_a_half_twice(build):
+    kernels = build("""
+    __global__ __vector__ void bump(__gm__ half* x) {
+        auto unused = [] {};
+        AscendC::GlobalTensor<half> all;
+        all.SetGlobalBuffer(x);
+        AscendC::LocalTensor<half> tile(AscendC::TPosition::VECCALC, 0, 16);
+        AscendC::DataCopy(tile, all, 16);
+        tile.SetValue(0, tile.GetValue(1));
+        AscendC::DataCopy(all[16], tile, 16);
+    }
+    __global__ void count(half* x) { asc_atomic_add(x, half(threadIdx.x)); }""")
+    x = np.arange(32, dtype=np.float16)
+    assert not kernels.bump[1](x).errors and x[16] == 1
+    assert not kernels.count[1, 4](x).errors and x[0] == 6

@@ -33,6 +33,18 @@
 
 namespace ascend_sim {
 
+// For an access that the caller has reported itself. Copying a struct, such as a `half`, may be a call with hooks.
+template <class T>
+ASCEND_SIM_API std::remove_cv_t<T> peek(T* place) { return __builtin_bit_cast(std::remove_cv_t<T>, *place); }
+template <class T>
+ASCEND_SIM_API void poke(T* place, const std::remove_cv_t<T>& value) {
+  if constexpr (std::is_class_v<T>) {
+    for (unsigned at = 0; at < sizeof(T); ++at) ((char*)place)[at] = ((const char*)&value)[at];
+  } else {
+    *place = value;
+  }
+}
+
 // Python gets: a str, a NumberType, a tuple and None.
 struct Text {
   const char* text;

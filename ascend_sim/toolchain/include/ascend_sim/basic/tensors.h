@@ -77,13 +77,13 @@ class LocalTensor {
   ASCEND_SIM_API T GetValue(uint32_t index) const {
     T* element = at(index);
     ascend_sim_access(element, sizeof(T), false, true);
-    return *element;
+    return ascend_sim::peek(element);
   }
   template <class U>
   ASCEND_SIM_API void SetValue(uint32_t index, U value) const {
     T converted = static_cast<T>(value), *element = at(index);
     ascend_sim_access(element, sizeof(T), true, true);
-    *element = converted;
+    ascend_sim::poke(element, converted);
   }
   ASCEND_SIM_API T& operator()(uint32_t index) const {
     T* element = at(index);
@@ -149,12 +149,12 @@ class GlobalTensor {
 
   ASCEND_SIM_API T GetValue(uint64_t index) const {
     ascend_sim_access(GetPhyAddr(index), sizeof(T), false, true);
-    return *GetPhyAddr(index);
+    return ascend_sim::peek(GetPhyAddr(index));
   }
   // The one scalar access that the compiler's automatic synchronisation leaves out.
   ASCEND_SIM_API void SetValue(uint64_t index, T value) const {
     ascend_sim_access(GetPhyAddr(index), sizeof(T), true, false);
-    *GetPhyAddr(index) = value;
+    ascend_sim::poke(GetPhyAddr(index), value);
   }
   ASCEND_SIM_API T& operator()(uint64_t index) const {
     ascend_sim_reference(GetPhyAddr(index));

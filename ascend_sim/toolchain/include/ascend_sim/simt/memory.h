@@ -50,8 +50,8 @@ namespace ascend_sim::threads::simt {
   ASCEND_SIM_API T ascend_sim_atomic_##name(T* address, T value, T compare) {         \
     static_assert(allowed, "asc_atomic_" #name " does not support this type");        \
     ascend_sim_thread_access(address, sizeof(T), uses_old, true, true);               \
-    T old = *address;                                                                 \
-    *address = result;                                                                \
+    T old = peek(address);                                                            \
+    poke(address, result);                                                            \
     return old;                                                                       \
   }
 #define ASCEND_SIM_ATOMIC(name, ...)   \
@@ -81,12 +81,12 @@ ASCEND_SIM_BY_VALUE T asc_atomic_cas(T* address, Same<T> compare, Same<T> value)
 template <class T>
 ASCEND_SIM_API T ascend_sim_load(const T* address) {
   ascend_sim_thread_access(address, sizeof(T), true, false, false);
-  return *address;
+  return peek(address);
 }
 template <class T>
 ASCEND_SIM_API void ascend_sim_store(T* address, T value) {
   ascend_sim_thread_access(address, sizeof(T), false, true, false);
-  *address = value;
+  poke(address, value);
 }
 template <class T>
 ASCEND_SIM_BY_VALUE T asc_ldcg(const T* address) { return ascend_sim_load(address); }
