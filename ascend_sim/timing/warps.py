@@ -40,7 +40,7 @@ class Rates(NamedTuple):
 class Work(NamedTuple):
     """One block's counts."""
 
-    warp_steps: float  # Basic blocks, summed over warps.
+    warp_steps: int  # Basic blocks, summed over warps.
     longest_thread: int
     barriers: int
     warp_calls: int
@@ -52,7 +52,7 @@ class Work(NamedTuple):
     ub_atomic: int
 
 
-def thread_cycles(chip: Chip, steps: int) -> float:
+def thread_cycles(chip: Chip, steps: float) -> float:
     """For one thread's own instructions."""
     return steps * DEPENDENT_SLOWDOWN * chip.timing.warp_step
 

@@ -32,9 +32,6 @@ def main() -> None:
         others = [(row, case) for row, case in cases.items() if row.chip is chip and row.family != family]
         timings[chip, family] = settled_fit(chip, others, paths, timings.get((chip, ALL), starting_values(chip)))
         print(f"{chip.arch}, leaving out {family or 'nothing'}: {time.process_time():.0f} s of CPU", flush=True)
-    import pickle
-
-    pickle.dump(({(c.arch, f): v for (c, f), v in timings.items()}, dict(paths._known)), open("/tmp/tm/fit.pkl", "wb"))
     results = [
         report.Result(row, case, *(paths.simulate(row, case, timings[row.chip, out]) for out in (row.family, ALL)))
         for row, case in cases.items()

@@ -1,4 +1,4 @@
-"""Fits the timings to published times, using only the critical paths that tracing has found so far."""
+"""Fits the timings to published times, by way of the critical paths that tracing finds."""
 
 from collections import defaultdict
 from collections.abc import Collection

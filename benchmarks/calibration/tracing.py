@@ -21,6 +21,7 @@ from ascend_sim.device.module import Entry, Module
 from ascend_sim.device.native import NativeProgram, Runtime
 from ascend_sim.device.threads import ThreadLaunch, finish_threads
 from ascend_sim.findings import render
+from ascend_sim.isa.registers.functions import forget_plans
 from ascend_sim.machine import layout
 from ascend_sim.machine.launch import Launch, Options
 from ascend_sim.toolchain.build import BuildOptions, Source, build_device
@@ -81,6 +82,7 @@ def formulas(arch: str, job: Job, timings: np.ndarray) -> np.ndarray:
     chip, memory = CHIPS[arch], runtime().memory
     traced = Timing(*map(linear, timings.tolist(), np.eye(len(NAMES))))
     before = dict(vars(chip))
+    forget_plans()
     vars(chip).update(timing=traced, l2_bytes=chip.l2_bytes * job.l2_share)
     try:
         times = _simulate(kernels(arch, job.source)[job.kernel], job)

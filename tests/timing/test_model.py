@@ -109,8 +109,33 @@ def test_independent_register_steps_overlap(compiled):
 
 
 def test_atomics_on_one_line_take_turns(compiled):
-    bins = np.zeros(8 * 256 * 32, np.int32)
-    same, apart = (on_cores(compiled("dav-3510").count[8, 256](bins, each)) for each in (0, 32))
-    chip = CHIPS["dav-3510"]
-    assert same == pytest.approx(8 * 256 * chip.timing.gm_atomic / chip.ghz / 1000, rel=0.05)
-    assert apart < same / 50
+    def cycles(apart, among, used):
+        return on_cores(compiled(chip.arch).count[8, 256](bins, apart, among, used)) * chip.ghz * 1000
+
+    bins, chip = np.zeros(2048 * 32, np.int32), CHIPS["dav-3510"]
+    same = cycles(1, 1, used=True)
+    assert same == pytest.approx(2048 * chip.timing.gm_atomic, rel=0.05)
+    assert cycles(1, 32, used=True) == pytest.approx(same)
+    assert cycles(32, 2048, used=True) < same / 50
+
+    # With the old value unused, a warp updates the different words of a line at once.
+    assert cycles(1, 1, used=False) == pytest.approx(2048 * chip.timing.posted_atomic, rel=0.05)
+    assert cycles(1, 32, used=False) == pytest.approx(64 * chip.timing.posted_atomic, rel=0.25)
+
+
+def test_our_half_arithmetic_is_not_the_kernel_s_work(compiled):
+    kernels, n = compiled("dav-3510"), 2**15
+    floats = kernels.add_floats[1, 1024](np.ones(n, np.float32), np.zeros(n, np.float32), n)
+    pairs = kernels.add_pairs[1, 1024](np.ones(2 * n, np.float16), np.zeros(2 * n, np.float16), n)
+    assert on_cores(pairs) == pytest.approx(on_cores(floats), rel=0.2)
+
+
+def test_a_gather_waits_twice_unless_its_table_is_cached(compiled):
+    def time(places):
+        table, y = np.ones(places.max() + 1, np.float32), np.zeros(n, np.float32)
+        return on_cores(compiled("dav-3510").look_up[1, 32](places.astype(np.uint32), table, y, n))
+
+    n, random = 2**12, np.random.default_rng(0)
+    in_order, near, far = time(np.arange(n)), time(random.integers(64, size=n)), time(random.integers(2**20, size=n))
+    assert far == pytest.approx(2 * in_order, rel=0.1)
+    assert near < 1.25 * in_order

@@ -28,6 +28,11 @@ _plans: dict[Hashable, Plan] = {}  # They outlast a launch, since a kernel is us
 _scratch = np.zeros((2, layout.SPACE_BYTES), np.uint8)
 
 
+def forget_plans() -> None:
+    """For a fit of the timings: a plan keeps its cost."""
+    _plans.clear()
+
+
 def _forms(call: Call) -> list[Form]:
     """All cores of a launch share them."""
     forms: list[Form] = call.launch.shared.setdefault(Form, [])
