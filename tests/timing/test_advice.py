@@ -10,7 +10,7 @@ def tips(run):
 @pytest.mark.parametrize(
     ("slow", "kind", "lines", "words"),
     [
-        ({"buffers": 1}, "no-overlap", {"load"}, "fills the same buffer 32 times"),
+        ({"n": 2**17, "buffers": 1}, "no-overlap", {"load"}, "fills the same buffer 64 times"),
         ({"drains": True}, "no-overlap", {"drain"}, "waits 32 times"),
         ({"tile": 64}, "small-transfer", {"load", "store"}, "2,048 copies of 256 bytes"),
         ({"n": 2**20}, "idle-cores", set(), "1 vector core of"),

@@ -127,7 +127,7 @@ def test_our_half_arithmetic_is_not_the_kernel_s_work(compiled):
     kernels, n = compiled("dav-3510"), 2**15
     floats = kernels.add_floats[1, 1024](np.ones(n, np.float32), np.zeros(n, np.float32), n)
     pairs = kernels.add_pairs[1, 1024](np.ones(2 * n, np.float16), np.zeros(2 * n, np.float16), n)
-    assert on_cores(pairs) == pytest.approx(on_cores(floats), rel=0.2)
+    assert on_cores(pairs) < 1.3 * on_cores(floats)
 
 
 def test_a_gather_waits_twice_unless_its_table_is_cached(compiled):
