@@ -58,7 +58,7 @@ class Sharing:
     def factors(self, given: Any) -> Source:
         if not isinstance(given, Operand):
             return scalar(given, FLOAT)
-        shape = -(-self.rows // self.height), -(-self.columns // self.width)
+        shape = -(-self.rows // max(self.height, 1)), -(-self.columns // max(self.width, 1))
         if given.type is UINT64:  # Its low word is a float.
             return Footprint(given.viewed_as(FLOAT), shape, (shape[1] * UINT64.size, UINT64.size))
         return dense(given, *shape)
