@@ -11,7 +11,7 @@ COURSE ?= my-course
 LAB_ARGS ?=
 LESSONS ?=
 
-.PHONY: lab test lint test-lessons test-code lessons bench calibrate mutation fuzz venv venv-dev
+.PHONY: lab test lint test-lessons test-code test-hub lessons bench calibrate mutation fuzz venv venv-dev
 .NOTPARALLEL:
 
 lab: venv
@@ -32,6 +32,14 @@ test-code: venv-dev
 test-lessons: venv-dev
 	$(BUILD_LESSONS) --check
 	$(PYTEST) $(NBVAL) notebooks $(wildcard grading)
+
+# As root, with npm. The Hub gets the package from a wheel, and its accounts exist only in a private mount namespace.
+test-hub: venv-dev
+	$(BIN)/python -m venv build/hub
+	build/hub/bin/pip install --quiet . jupyterhub
+	npm install --silent --global --prefix build/hub configurable-http-proxy
+	ASCEND_SIM_CACHE=build/hub/cache build/hub/bin/ascend-sim doctor
+	$(BIN)/python -m pytest tests/hub/class_on_a_hub.py
 
 lessons: venv-dev
 	$(BUILD_LESSONS) $(LESSONS)

@@ -47,8 +47,10 @@ def main(count: int) -> None:
         runs = [("ascend-sim class grade", count, (*OURS, "grade"))]
         runs += [("nbgrader autograde", min(count, SAMPLE), (sys.executable, "-m", "nbgrader", "autograde"))]
         for number, (name, size, command) in enumerate(runs):
-            wall = timed(course_of(Path(folder, f"course{number}"), size), *command, "five")
+            wall = timed(course := course_of(Path(folder, f"course{number}"), size), *command, "five")
             print(f"{name:24}{size:4} submissions in {wall:5.0f} s: {wall / size:.1f} s each")
+            summary = subprocess.run([*OURS, "summary", "five"], cwd=course, check=True, capture_output=True, text=True)
+            print(f"{'':24}{summary.stdout.splitlines()[0]}", flush=True)  # Failing early would be quick too.
 
 
 if __name__ == "__main__":

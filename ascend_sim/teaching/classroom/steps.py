@@ -52,6 +52,7 @@ def set_up(root: Path, assignments: Path, name: str, exchange: Path | None) -> l
     if not (root / CONFIG).exists():
         place = exchange.resolve() if exchange else Path("exchange")
         (root / place / name).mkdir(parents=True, exist_ok=True)  # Now, before a student can.
+        (root / place / name).chmod(0o755)
         (root / CONFIG).write_text(_TEMPLATE.format(name=name, exchange=str(place)), "utf-8")
     return sorted({path.parent.name for path in root.glob("grading/*/*.ipynb")})
 
