@@ -38,6 +38,8 @@ def within_core(
     elif earlier.pipe is not later.pipe and (barrier := _barrier_between(first, second)):
         why += "; a barrier on one pipe orders only that pipe's own instructions"
         locations.append(barrier.context("does not make one pipe wait for another"))
+    if earlier.array != later.array and (first, second) == (earlier.site, later.site):
+        locations += [*later.derivation(1), *earlier.derivation(1)]  # Two names for the same bytes may be a slip.
     if first.line < second.line:
         gaps = [first.on_line(line).key for line in range(first.line, second.line)]
     else:
