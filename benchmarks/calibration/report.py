@@ -122,7 +122,7 @@ def plot(results: Sequence[Result]) -> None:
     times.legend(frameon=False)
     ratios.axvspan(0.85, 1.15, color="0.88", zorder=0)
     ratios.set_yticks(range(len(families)), families)
-    ratios.set_xticks([0.1, 0.25, 0.5, 1, 2, 4, 10, 50], ["0.1", "0.25", "0.5", "1", "2", "4", "10", "50"])
+    ratios.set_xticks([0.1, 0.25, 0.5, 1, 2, 4], ["0.1", "0.25", "0.5", "1", "2", "4"])
     ratios.set(xlabel="estimate / published (grey: within 15%)")
     ratios.invert_yaxis()
     figure.savefig(PLOT, dpi=90, metadata={"Software": None})
