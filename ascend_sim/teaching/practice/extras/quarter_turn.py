@@ -42,7 +42,7 @@ exercise = Exercise(
     inputs=lambda rng, rows, cols: {"x": rng.standard_normal((rows, cols), np.float32)},
     reference=lambda x: {"out": np.rot90(x, -1).copy()},
     requires=["__ubuf__"],
-    budget=1.4,
+    budget=1.25,
     starter_says="__ubuf__",
     hints=[
         "Load the tile just as the transpose does. Which row and column *of `x`* does `tile[tx][ty]` then hold?",
