@@ -174,7 +174,22 @@ LANES = {
     "vlog(vsqrt(vabs(a, mask=m), mask=m), mask=m)": lambda a, b: np.log(np.sqrt(abs(a))),
     "vexp(vneg(vrelu(a, mask=m), mask=m), mask=m)": lambda a, b: np.exp(-np.maximum(a, 0)),
     "vmins(vmaxs(vadds(vmuls(a, s, mask=m), 1, mask=m), 0, mask=m), 2, mask=m)": lambda a, b: (a * 1.5 + 1).clip(0, 2),
-    "vleakyrelu(a, 0.5, mask=m)": lambda a, b: np.maximum(a, a / 2),
+    "vleakyrelu(a, slope=0.5, mask=m)": lambda a, b: np.maximum(a, a / 2),
+    "vprelu(a, b, mask=m)": lambda a, b: np.where(a > 0, a, a * b),
+    "vsub(vaxpy(a, b, s, mask=m), a, mask=m)": lambda a, b: 1.5 * b,
+    "vmula(a, b, b, mask=m)": lambda a, b: a + b * b,
+    "vceil(a, mask=m)": lambda a, b: np.ceil(a),
+    "vfloor(a, mask=m)": lambda a, b: np.floor(a),
+    "vtrunc(a, mask=m)": lambda a, b: np.trunc(a),
+    "vinterleave(a, b)[1]": lambda a, b: np.stack([a, b], 1).ravel()[64:],
+    "vdeinterleave(a, b)[1]": lambda a, b: np.concatenate([a, b])[1::2],
+    "vreinterpret(vshr(vshl(vreinterpret(a, dtypes.uint32), 1, mask=m), 1, mask=m), x.dtype)": lambda a, b: abs(a),
+    "vdups(2, x.dtype, mask=create_mask('q'), mode='merging', merge=b)": lambda a, b: np.r_[[2] * 16, b[16:]],
+    "vdup(a, mask=create_mask('q'), mode='merging', merge=b)": lambda a, b: np.r_[[a[0]] * 16, b[16:]],
+    "vload_broadcast(ub, 8, mode='datablock')": lambda a, b: a[8:16].repeat(8),
+    "vexp_sub(varange(0, dtypes.float16), vdups(120, dtypes.float16), mask=m)": (
+        lambda a, b: np.exp(np.arange(0, 128, 2) - 120.0)
+    ),
     "vselect(a, b, cond_mask=mask_and(vgt(a, b, mask=m), mask_not(vles(a, 0, mask=m), exec_mask=m), exec_mask=m))": (
         lambda a, b: np.where((a > b) & (a > 0), a, b)
     ),
@@ -222,6 +237,33 @@ def test_a_register_is_carried_round_a_loop_and_halves_are_widened(launch):
     launch(body, x=x, y=y, total=total)
     np.testing.assert_array_equal(y, x.reshape(4, 64).astype(np.float32).cumsum(axis=0).astype(np.float16).ravel())
     np.testing.assert_allclose(total[0], x.sum(dtype=np.float32), atol=1e-4)
+
+
+@pytest.mark.parametrize(("dtype", "mode"), [(np.uint16, "UNPACK2"), (np.uint8, "UNPACK4")])
+def test_unpacking_widens_integers(launch, dtype, mode):
+    body = f"""
+        narrow, wide = Buffer(MemLoc.UB, (64,), x.dtype), Buffer(MemLoc.UB, (64,), y.dtype)
+        mem_copy(narrow, x)
+        with vf():
+            vstore(wide, 0, vload_unpack(narrow, 0, unpack_mode=UnpackMode.{mode}), full_mask())
+        mem_copy(y, wide)
+    """
+    x = np.arange(150, 214, dtype=dtype)
+    np.testing.assert_array_equal(launch(body, x=x, y=ascend_sim.empty(64, np.int32))["y"], x)
+
+
+def test_the_help_for_two_stores_mends_them(launch):
+    body = """
+        ub = Buffer(MemLoc.UB, (64,), x.dtype)
+        with vf():
+            vstore(ub, 0, vdups(1, x.dtype), full_mask())
+        # with vf():
+            vstore(ub, 0, vdups(2, x.dtype), full_mask())
+        mem_copy(x, ub)
+    """
+    (race,) = launch(body, check=False, x=normal(64)).findings
+    assert race.help.startswith("start a new `with vf():` between")
+    assert (launch(body.replace("# ", ""), x=normal(64))["x"] == 2).all()
 
 
 def test_findings_inside_a_vector_function(launch):
@@ -419,10 +461,12 @@ def test_dumps(launch):
         with vf():
             cb.dump_reg(vadds(vload(ub, 0), 100, mask=full_mask()), desc=9, dump_size=3)
             cb.dump_tensor(ub, desc=10, dump_size=2, offset=16)
+            cb.dump_reg(vdups(-1, x.dtype), dump_size=3, dtype=dtypes.uint16)
     """
     output = launch(body, x=np.arange(64, dtype=np.int32)).output
     for part in ("desc=7", "[[8,9],\n[10,11]]", "bytes\n", "[0, 0, 0, 0, 1]", "twice: 6", "100, 101, 102]", "16, 17]"):
         assert part in output
+    assert "[65535, 65535, 65535]" in output
 
 
 @pytest.mark.parametrize(
@@ -455,6 +499,12 @@ def test_dumps(launch):
         ("with vf():\n    v = vadd(vload(ub), 1, mask=full_mask())", "`rhs` must be a register"),
         ("with vf():\n    v = vload(ub)\nwith vf():\n    cb.dump_reg(v)", "ends with it"),
         ("with vf():\n    cb.dump_reg(vload(ub), dump_size=65)", "1 to 256 bytes"),
+        ("with vf():\n    v = vshl(varange(0, dtypes.int32), -1, mask=full_mask())", "cannot be negative"),
+        ("with vf():\n    v = vreinterpret(vload(ub), dtypes.int16)", "differ in width"),
+        ("with vf():\n    v = vdups(1, x.dtype, mode='merging')", "with `mask` and `merge`"),
+        ("with vf():\n    vstore(ub, 0, varange(0, dtypes.int32), full_mask())", "convert it with `vcast`"),
+        ("cb.dump_tensor(ub, offset=64)", "this tensor's 64 elements"),
+        ("cb.ProfileSpec(inputs='src')", "write `['src']`"),
         ("cb.dump_tensor(ub, offset=1)", "multiple of 32 bytes"),
         ("for i in range(n):\n    break", "cannot leave a run-time loop"),
         ("for i in range(n):\n    v = [j for j in (1, 2)]", "a comprehension"),
@@ -523,6 +573,7 @@ def test_who_may_call_whom(script):
 
 def test_the_platform(script):
     cb = script("")["cb"]
+    assert cb.__version__.startswith("0.7.")
     info = cb.get_platform_info()
     assert (info.npu_arch, info.cube_core_num, info.vector_core_num) == ("dav-3510", 32, 64)
     sizes = [cb.get_mem_size(name) // 1024 for name in ("UB", "l1", "l0a", "l0b", "l0c", "bt", "fb0")]

@@ -37,6 +37,11 @@ class ProfileSpec:
     outputs: Sequence[str] = ()
     inouts: Sequence[str] = ()
 
+    def __post_init__(self) -> None:
+        for names in (self.inputs, self.outputs, self.inouts):
+            if isinstance(names, str):
+                raise TypeError(f"a `ProfileSpec` takes lists of names: write `[{names!r}]`")
+
 
 @dataclass
 class HostCall:
@@ -70,7 +75,9 @@ class JitFunction(_Decorated, Inlined):
             return inline(current().kept[Compilation], self.function, self.function.bind(arguments, keywords))
         if not _call.get():
             message = f"`{self.function.name}` is a `@jit` helper, which plain Python cannot call"
-            raise MistakeError(message, "call it from a `@host`, `@kernel` or `@jit` function")
+            raise MistakeError(
+                message, "call it from a `@host` or a `@kernel`; if it launches a kernel, make it a `@host`"
+            )
         return self.function.python(*arguments, **keywords)
 
 

@@ -11,13 +11,14 @@ MISSING = """
     TensorListSpec StructSpec CopyBlockMapping is_aic is_aiv get_core_id get_ctrl set_ctrl get_status enable_fp8
     enable_hf32 enable_hif8 set_fp32_mode set_hf32_round_mode set_mmad_direction load_bypass vec_store_bypass
     cube_store_bypass dci dcci_single dcci_entire_out dcci_entire_atomic vec_sync_all vec_sync_block_arrive
-    vec_sync_block_wait cube_sync_block_arrive cube_sync_block_wait atomic_add atomic_and atomic_cas atomic_dec
-    atomic_exch atomic_inc atomic_max atomic_min atomic_or atomic_sub atomic_xor clz ffs ffz popc hifloat8 float8_e8m0
-    int4x2 fp4x2_e1m2 fp4x2_e2m1 vload_deinterleave vload_downsample vload_strided vload_unalign vload_unalign_init
-    vmask_load vmask_store vstore_interleave vstore_strided vstore_unalign vstore_unalign_post vaddc vaddco vsubc vsubbo
-    vmull vaxpy vmula vprelu vcast_exp_sub vceil vfloor vrint vround vtrunc vreinterpret vreinterpret_lanes vshl vshr
-    vmask vmerge vpack vunpack vinterleave vdeinterleave vcompress vsqueeze vscatter vgather_reg vgather_datablock
-    vhistogram_accumulate vhistogram_frequency
+    vec_sync_block_wait cube_sync_block_arrive cube_sync_block_wait vec_sync_intra_arrive vec_sync_intra_wait
+    cube_sync_intra_arrive cube_sync_intra_wait vec_sync_notify vec_sync_wait cube_sync_notify cube_sync_wait
+    data_barrier fill_l1 RingBuffer atomic_add atomic_and atomic_cas atomic_dec atomic_exch atomic_inc atomic_max
+    atomic_min atomic_or atomic_sub atomic_xor clz ffs ffz popc hifloat8 float8_e8m0 int4x2 fp4x2_e1m2 fp4x2_e2m1
+    vload_deinterleave vload_downsample vload_strided vload_unalign vload_unalign_init vmask_load vmask_store
+    vstore_interleave vstore_strided vstore_unalign vstore_unalign_post vaddc vaddco vsubc vsubbo vmull vcast_exp_sub
+    vrint vround vreinterpret_lanes vmask vmerge vpack vunpack vcompress vsqueeze vscatter vgather_reg vgather_datablock
+    vhistogram_accumulate vhistogram_frequency vload_upsample
 """.split()  # noqa: SIM905
 
 
@@ -44,7 +45,7 @@ def install() -> None:
         **by_name(compiled.compile, compiled.ProviderCallable, clear_compile_cache),
     }
     layout: dict[str, dict[str, Any]] = {
-        "": top,
+        "": top | {"__version__": "0.7.0"},
         ".dtypes": dict(values.DTYPES),
         ".reg": registers.FUNCTIONS,
         ".tensor": views,

@@ -25,7 +25,10 @@ class RoundingMode(Enum):
 
 
 RegLayout = Enum("RegLayout", {"UNKNOWN": -1, "ZERO": 0, "ONE": 1, "TWO": 2, "THREE": 3})
-UnpackMode = Enum("UnpackMode", {"B8_TO_B16": "B8", "B16_TO_B32": "B16", "B32_TO_B64": "B32"})
+UnpackMode = Enum(
+    "UnpackMode",
+    {"UNPACK2": "_B{}", "UNPACK4": "4_B{}", "B8_TO_B16": "_B8", "B16_TO_B32": "_B16", "B32_TO_B64": "_B32"},
+)
 PackMode = Enum("PackMode", {"B16_TO_B8": "B16", "B32_TO_B16": "B32", "B64_TO_B32": "B64"})
 OrderMode = Enum("OrderMode", {"INCREASED": "INCREASE_ORDER", "DECREASED": "DECREASE_ORDER"})
 PATTERNS = ("all", "allf", "m3", "m4", "h", "q", *(f"vl{lanes}" for lanes in (1, 2, 3, 4, 8, 16, 32, 64, 128)))
@@ -34,10 +37,11 @@ PATTERNS = ("all", "allf", "m3", "m4", "h", "q", *(f"vl{lanes}" for lanes in (1,
 class RawVReg(Value):
     is_assignable = True
 
-    def __init__(self, dtype: DType) -> None:
+    def __init__(self, dtype: DType, bits_of: "RawVReg | None" = None) -> None:
         regions.inside()
         self.dtype, self.noun = dtype, f"a register of {dtype}"
-        self._text = current().declare(self._type, wish=current().wanted_name or "lanes")
+        initial = "" if bits_of is None else f"({self._type}&){cpp(bits_of)}"
+        self._text = current().declare(self._type, initial, wish=current().wanted_name or "lanes")
 
     @property
     def _type(self) -> str:
@@ -79,6 +83,12 @@ def _scalar(value: Any, dtype: DType) -> Scalar:
     return values.cast(value, dtype)
 
 
+def _distance(bits: Any) -> Scalar:
+    if tensors.is_static(bits := values.integer(bits, "`shift_bits`")) and bits < 0:
+        raise MistakeError(f"`shift_bits` cannot be negative, and is {bits}")
+    return values.cast(bits, DTYPES["int16"])
+
+
 def _into(result: Any, function: str, *arguments: Any) -> Any:
     current().emit(f"Reg::{function}({', '.join(map(cpp, (result, *arguments)))});", result, *arguments)
     return result
@@ -98,7 +108,9 @@ def _function(name: str, parameters: str, mask: str, write: Callable[..., Any]) 
         for each in parameters.split():
             if name.startswith("mask_"):
                 operands.append(_mask(given[each], each))
-            elif each == "scalar":
+            elif each == "shift_bits":
+                operands.append(_distance(given[each]))
+            elif each == "scalar" or (name, each) == ("vleakyrelu", "slope"):
                 operands.append(_scalar(given[each], operands[0].dtype))
             else:
                 operands.append(register(given[each], each, *operands[:1]))
@@ -124,19 +136,21 @@ def _lanewise(parameters: str, mask: str = "mask", **functions: str) -> None:
     FUNCTIONS.update({name: _function(name, parameters, mask, writer(each)) for name, each in functions.items()})
 
 
-_lanewise(
-    "src", vabs="Abs", vexp="Exp", vlog="Ln", vsqrt="Sqrt", vneg="Neg", vrelu="Relu", vnot="Not", vdup="Duplicate"
-)
+_lanewise("src", vabs="Abs", vexp="Exp", vlog="Ln", vsqrt="Sqrt", vneg="Neg", vrelu="Relu", vnot="Not")
 _lanewise("src", vreduce_max="ReduceMax", vreduce_min="ReduceMin", vpair_reduce_sum="PairReduceElem")
 _lanewise("lhs rhs", vadd="Add", vsub="Sub", vmul="Mul", vdiv="Div", vmax="Max", vmin="Min", vabs_sub="AbsSub")
-_lanewise("lhs rhs", vbitwise_and="And", vbitwise_or="Or", vbitwise_xor="Xor", vexp_sub="ExpSub")
-_lanewise("src scalar", vadds="Adds", vmuls="Muls", vmaxs="Maxs", vmins="Mins", vleakyrelu="LeakyRelu")
+_lanewise("lhs rhs", vbitwise_and="And", vbitwise_or="Or", vbitwise_xor="Xor")
+_lanewise("src scalar", vadds="Adds", vmuls="Muls", vmaxs="Maxs", vmins="Mins")
+_lanewise("src slope", vleakyrelu="LeakyRelu", vprelu="Prelu")
+_lanewise("src shift_bits", vshl="ShiftLefts", vshr="ShiftRights")
 _lanewise("lhs rhs", "cond_mask", vselect="Select")
 _lanewise("lhs rhs", "exec_mask", mask_and="And", mask_or="Or", mask_xor="Xor")
 _lanewise("src", "exec_mask", mask_not="Not")
 for _how in ("eq", "ne", "gt", "ge", "lt", "le"):
     _lanewise("lhs rhs", **{f"v{_how}": f"Compare<{{}}, CMPMODE::{_how.upper()}>"})
     _lanewise("src scalar", **{f"v{_how}s": f"Compares<{{}}, CMPMODE::{_how.upper()}>"})
+for _how in ("ceil", "floor", "trunc"):
+    _lanewise("src", **{f"v{_how}": f"Truncate<{{}}, RoundMode::CAST_{_how.upper()}>"})
 for _how in ("sum", "max", "min"):
     _lanewise("src", **{f"vreduce_{_how}_datablock": f"ReduceDataBlock<Reg::ReduceType::{_how.upper()}>"})
 
@@ -146,14 +160,68 @@ def vreduce_sum(src: Any, *, mask: Any) -> Any:
     return _into(RawVReg(DTYPES[name.replace("int16", "int32")]), "ReduceSum", src, _mask(mask))
 
 
+def vexp_sub(lhs: Any, rhs: Any, *, mask: Any) -> Any:
+    """Of halves, it takes those at even places."""
+    operands = register(lhs, "lhs"), register(rhs, "rhs", lhs), _mask(mask)
+    return _into(RawVReg(values.FLOAT32), "ExpSub", *operands)
+
+
+def _copy(value: Any, name: str) -> RawVReg:
+    """For an instruction that overwrites an operand."""
+    return _into(RawVReg(register(value, name).dtype), "Move", value)  # type: ignore[no-any-return]
+
+
 def vmadd(lhs: Any, rhs: Any, addend: Any, *, mask: Any) -> Any:
-    result = _into(RawVReg(register(lhs, "lhs").dtype), "Move", lhs)
+    result = _copy(lhs, "lhs")
     return _into(result, "MulDstAdd", register(rhs, "rhs", lhs), register(addend, "addend", lhs), _mask(mask))
 
 
-def vdups(value: Number, dtype: Any, *, mask: Any = None) -> Any:
-    masks = [] if mask is None else [_mask(mask)]
-    return _into(RawVReg(element_type(dtype)), "Duplicate", _scalar(value, dtype), *masks)
+def vmula(acc: Any, lhs: Any, rhs: Any, *, mask: Any) -> Any:
+    return _into(_copy(acc, "acc"), "MulAddDst", register(lhs, "lhs", acc), register(rhs, "rhs", acc), _mask(mask))
+
+
+def vaxpy(acc: Any, src: Any, scalar: Number, *, mask: Any) -> Any:
+    return _into(_copy(acc, "acc"), "Axpy", register(src, "src", acc), _scalar(scalar, acc.dtype), _mask(mask))
+
+
+def _spread(source: Any, dtype: DType, mask: Any, mode: str, merge: Any, *template: str) -> Any:
+    if mode == "zeroing" and merge is None:
+        return _into(RawVReg(dtype), "Duplicate", source, *([] if mask is None else [_mask(mask)]))
+    if mode != "merging" or merge is None or mask is None:
+        raise MistakeError('`mode` is "zeroing", without `merge`, or "merging", with `mask` and `merge`')
+    function = f"Duplicate<{', '.join((dtype.cpp, *template))}, Reg::MaskMergeMode::MERGING>"
+    return _into(_copy(register(merge, "merge", source), "merge"), function, source, _mask(mask))
+
+
+def vdups(value: Number, dtype: Any, *, mask: Any = None, mode: str = "zeroing", merge: Any = None) -> Any:
+    return _spread(_scalar(value, element_type(dtype)), dtype, mask, mode, merge)
+
+
+def vdup(src: Any, *, mask: Any, position: str = "lowest", mode: str = "zeroing", merge: Any = None) -> Any:
+    if position != "lowest":
+        raise gap("this `position`") if position == "highest" else MistakeError('`position` is "lowest" or "highest"')
+    return _spread(src, register(src, "src").dtype, _mask(mask), mode, merge, "Reg::HighLowPart::LOWEST")
+
+
+def vreinterpret(src: Any, dtype: Any) -> RawVReg:
+    if register(src, "src").dtype.sizeof() != element_type(dtype).sizeof():
+        raise MistakeError(f"{src.dtype} and {dtype} differ in width", "convert it with `vcast`")
+    return RawVReg(dtype, src)
+
+
+def _shuffle(function: str, first: Any, second: Any) -> tuple[RawVReg, RawVReg]:
+    if isinstance(first, Mask):
+        raise gap("interleaving of masks")
+    low, high = RawVReg(register(first, "src0").dtype), RawVReg(first.dtype)
+    return _into(low, function, high, first, register(second, "src1", first)), high
+
+
+def vinterleave(src0: Any, src1: Any) -> tuple[RawVReg, RawVReg]:
+    return _shuffle("Interleave", src0, src1)
+
+
+def vdeinterleave(src0: Any, src1: Any) -> tuple[RawVReg, RawVReg]:
+    return _shuffle("DeInterleave", src0, src1)
 
 
 def varange(start: Number, dtype: Any, *, order_mode: Any = OrderMode.INCREASED) -> Any:
@@ -218,12 +286,18 @@ def vload(tensor: Any, offset: Number = 0, *, post_update: bool = False) -> RawV
     return _load(tensor, offset, "", post_update=post_update)
 
 
-def vload_broadcast(tensor: Any, offset: Number = 0, *, post_update: bool = False) -> RawVReg:
-    return _load(tensor, offset, "BRC_B{}", post_update=post_update)
+def vload_broadcast(
+    tensor: Any, offset: Number = 0, *, mode: str | None = None, width: str | None = None, post_update: bool = False
+) -> RawVReg:
+    if width is not None:
+        raise gap("`width`")
+    if mode not in (None, "brc", "datablock", "elem2datablock"):
+        raise MistakeError('`mode` is "brc", "datablock" or "elem2datablock"')
+    return _load(tensor, offset, "BRC_B{}" if mode in (None, "brc") else "E2B_B{}", post_update=post_update)
 
 
-def vload_unpack(tensor: Any, offset: Number = 0, *, unpack_mode: Any) -> RawVReg:
-    return _load(tensor, offset, f"UNPACK_{UnpackMode(unpack_mode).value}")
+def vload_unpack(tensor: Any, offset: Number = 0, *, unpack_mode: Any, post_update: bool = False) -> RawVReg:
+    return _load(tensor, offset, f"UNPACK{UnpackMode(unpack_mode).value}", post_update=post_update)
 
 
 def _store(given: Any, offset: Number, value: Any, mask: Any, how: str, *, post_update: bool = False) -> None:
@@ -231,6 +305,11 @@ def _store(given: Any, offset: Number, value: Any, mask: Any, how: str, *, post_
         raise gap("`post_update`")
     pointer = tensors.tensor(given, "`tensor`")._pointer(offset)
     mode = f"<{given.dtype.cpp}, Reg::StoreDist::DIST_{how.format(8 * given.dtype.sizeof())}>" if how else ""
+    held = register(value, "value").dtype
+    if held is not given.dtype and not (held.is_float() or given.dtype.is_float()):
+        value = RawVReg(
+            given.dtype, value
+        )  # The documentation widens integers so: it unpacks them, and stores the bits.
     arguments = f"{pointer}, {cpp(register(value, 'value', given))}, {cpp(_mask(mask))}"
     current().emit(f"Reg::StoreAlign{mode}({arguments});", given, value, mask)
 
@@ -265,4 +344,5 @@ def vmem_bar(mode: str = "vst_vld") -> None:
 
 FUNCTIONS |= by_name(vreduce_sum, vmadd, vdups, varange, vcast, create_mask, full_mask, mask_counter, update_mask)
 FUNCTIONS |= by_name(vload, vload_broadcast, vload_unpack, vstore, vstore_first, vstore_pack, vgather, vmem_bar)
+FUNCTIONS |= by_name(vexp_sub, vmula, vaxpy, vdup, vreinterpret, vinterleave, vdeinterleave)
 FUNCTIONS |= by_name(RawVReg, Mask, RoundingMode, RegLayout, UnpackMode, PackMode, OrderMode)

@@ -49,6 +49,7 @@ def _absolute(number: Scalar) -> Any:
 _PHRASES = {
     r"LocalMemBar<MemType::VEC_STORE, MemType::VEC_LOAD>\(\)": 'vmem_bar("vst_vld")',
     r"LocalMemBar<MemType::VEC_LOAD, MemType::VEC_STORE>\(\)": 'vmem_bar("vld_vst")',
+    r"add `LocalMemBar<MemType::VEC_STORE, MemType::VEC_STORE>\(\)`": "start a new `with vf():`",  # No mode does this.
     r"`PipeBarrier<PIPE_(MTE1|M)>\(\)`": r"`cube_sync_pipe(PIPE.\1)`",
     r"`PipeBarrier<PIPE_FIX>\(\)`": "`cube_sync_pipe(PIPE.FIXPIPE)`",
     r"`PipeBarrier<PIPE_(\w+)>\(\)`": r"`vec_sync_pipe(PIPE.\1)` (on a cube core, `cube_sync_pipe`)",

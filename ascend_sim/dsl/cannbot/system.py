@@ -16,7 +16,7 @@ from ascend_sim.dsl.cannbot.tensors import MemLoc, Tensor, is_static
 from ascend_sim.dsl.code import Line, current
 from ascend_sim.dsl.flow import Range
 from ascend_sim.dsl.language import Fixed
-from ascend_sim.dsl.mistakes import MistakeError, gap
+from ascend_sim.dsl.mistakes import MistakeError
 from ascend_sim.dsl.statements import run_time_range
 from ascend_sim.dsl.values import INT64, Number, Scalar, cpp, described
 
@@ -126,7 +126,9 @@ def dump_tensor(
         count = view._counted_in(tensors.element_type(dtype), count)
         view = Tensor(view._memory, dtype, (count,), (1,), view._counted_in(dtype, view._offset))
     code, size, in_function = current(), view.dtype.sizeof(), regions.open_function()
-    usual = values.smaller(count - values.integer(offset, "`offset`"), USUAL_DUMP_BYTES // size)
+    if is_static(offset := values.integer(offset, "`offset`"), count) and not 0 <= offset < count:
+        raise MistakeError(f"`offset` must be one of this tensor's {count} elements, and is {offset}")
+    usual = values.smaller(count - offset, USUAL_DUMP_BYTES // size)
     count = _dump_size(dump_size, usual, size, MOST_VF_DUMP_BYTES if in_function else 1 << 30)
     alignment = {MemLoc.UB: 32, MemLoc.L1: 32, MemLoc.L0C: 1024}.get(view.memloc, 1)
     if is_static(start := (view._offset + offset) * size) and start % alignment:
@@ -148,7 +150,7 @@ def dump_tensor(
 def dump_reg(register: Any, *, desc: Any = None, dump_size: Any = None, dtype: Any = None) -> None:
     own = registers.register(register, "register").dtype
     if dtype not in (None, own):
-        raise gap("`dump_reg` with another `dtype`")
+        register = registers.RawVReg(own := tensors.element_type(dtype), register)
     count = _dump_size(dump_size, REGISTER_BYTES // own.sizeof(), own.sizeof(), REGISTER_BYTES)
     current().emit(f"asc_dump_reg<{own.cpp}>({cpp(register)}, {_label(desc)}, {cpp(count)});")
 
