@@ -113,6 +113,8 @@ def outside_buffer(access: Access, buffers: Iterable[Buffer]) -> Finding | None:
     if victim and not twins:
         locations.append(victim.site.mark(f"the overrun reaches this buffer, at byte {victim.start}"))
     locations += access.derivation(3) if operand.address != start or access.footprint.exact_runs is not None else []
+    if access.site.caller:  # The count may be an argument.
+        locations.append(access.site.caller.context("called from here"))
     name = home.title if home and home.kind != "buffer" and home.title else access.array
     side = f"{high - end} bytes past the end" if high > end else f"{start - low} bytes before the start"
     return Finding(
