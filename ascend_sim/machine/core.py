@@ -21,7 +21,7 @@ from ascend_sim.machine.execution import Execution, is_empty, issue_deferred
 from ascend_sim.machine.pipes import Flag, PipeState
 from ascend_sim.machine.polling import as_poll
 from ascend_sim.machine.queues import Queue, QueueBuffers
-from ascend_sim.machine.trace import Operation, pack_row
+from ascend_sim.machine.trace import END_OF_KERNEL, Operation, pack_row
 from ascend_sim.timing.traffic import Traffic
 
 if TYPE_CHECKING:
@@ -89,7 +89,7 @@ class Core:
         """The end of a kernel drains every pipe. Returns the time."""
         for finding in static_kernels.omissions(self, site):
             self.repeat(finding)
-        self.drain(self.launch.recorder.declare(Operation("barrier", Pipe.S, site, "end of kernel")), everywhere=True)
+        self.drain(self.launch.recorder.declare(Operation("barrier", Pipe.S, site, END_OF_KERNEL)), everywhere=True)
         for check in self.at_end:
             check(self)
         self.finished = True

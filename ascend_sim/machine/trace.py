@@ -20,6 +20,7 @@ ROW = np.dtype(
 """Times are cycles. `buffer` numbers a queue's buffer. `link` is an instruction's first GM slot
 or, for a wait, the row of the set that it waited for (-1 if there is none)."""
 
+END_OF_KERNEL = "end of kernel"
 MOST_OPERATIONS = 20_000  # Later ones are recorded without their operands.
 MOST_BUFFERS = 512
 pack_row = struct.Struct("<iiiddq").pack

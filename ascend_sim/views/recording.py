@@ -11,7 +11,7 @@ import numpy as np
 from ascend_sim.chips import Pipe, Unit, chip_named
 from ascend_sim.chips.parts import PIPES
 from ascend_sim.findings import SEVERITIES
-from ascend_sim.machine.trace import ROW
+from ascend_sim.machine.trace import END_OF_KERNEL, ROW
 from ascend_sim.runs import Run
 from ascend_sim.timing import analysis
 
@@ -91,7 +91,10 @@ class Recording:
             for place in each.locations
             if not place.is_context
         }
-        return [lines.get((operation["file"], operation["line"]), "") for operation in self.operations]
+        return [
+            "" if each["detail"] == END_OF_KERNEL else lines.get((each["file"], each["line"]), "")
+            for each in self.operations
+        ]
 
     def pipes_of(self, core: dict[str, Any]) -> list[Pipe]:
         """In the order in which data passes through them. A cube core seldom uses MTE3."""
