@@ -6,6 +6,7 @@ import resource
 import signal
 import sys
 from collections.abc import Sequence
+from itertools import pairwise
 
 from ascend_sim import limits
 from ascend_sim.device import client, worker
@@ -16,7 +17,7 @@ from ascend_sim.teaching.exercises.running import run_confined
 class _Fork:
     """A device's worker that starts with our imports, which cost more than most answers take to run.
 
-    It is as much of a `Child` as the client uses. It needs no lifeline, as the sandbox ends with us.
+    It is as much of a `Child` as the client uses. It closes our ends of its sockets, so it ends when we do.
     """
 
     def __init__(self, files: Sequence[int]) -> None:
@@ -25,6 +26,8 @@ class _Fork:
         self.pid = os.fork()
         if not self.pid:
             try:
+                for kept, next_kept in pairwise([2, *sorted(files), os.sysconf("SC_OPEN_MAX")]):
+                    os.closerange(kept + 1, next_kept)
                 sys.argv[1:] = map(str, files)
                 worker.main()
             finally:
