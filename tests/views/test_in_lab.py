@@ -106,7 +106,7 @@ def test_views_of_a_run_share_moment_and_line(lab):
     timeline, player, memory, other = lab.show("run", "run.player(at=0)", "run.memory('inY')", "add().player(at=0)")
     expect(shown_text(memory, "all unwritten")).to_be_visible()
     timeline.locator("canvas").click(position={"x": 200, "y": LOAD_LANE})
-    expect(player.locator(".asv-selected")).to_contain_text("DataCopy(a")
+    expect(player.locator(".asv-selected")).to_contain_text(re.compile(r"DataCopy\([ab], .*MTE2"))
     assert span(player)[0] > 0
     assert span(other)[0] == 0
 
