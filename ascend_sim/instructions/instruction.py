@@ -10,6 +10,11 @@ from ascend_sim.instructions.footprints import Array, Footprint
 from ascend_sim.instructions.operands import Immediate
 
 
+def unchanged(values: Array) -> Array:
+    """The `compute` of a plain copy."""
+    return values
+
+
 @dataclass(frozen=True, eq=False)
 class Instruction:
     """Work for one pipe. It touches no memory itself, so it cannot forget a check.

@@ -22,10 +22,11 @@ from ascend_sim.chips.parts import PIPES, SPACES
 from ascend_sim.findings import Finding
 from ascend_sim.instructions import Deferred, Footprint, Instruction, Site
 from ascend_sim.instructions.footprints import AbsurdFootprintError
+from ascend_sim.instructions.instruction import unchanged
 from ascend_sim.machine.layout import GM_SLOTS, TICKS
 from ascend_sim.machine.order import Effect
 from ascend_sim.machine.pipes import unanswered_set
-from ascend_sim.machine.ports import Bases, GlobalPort, LocalPort
+from ascend_sim.machine.ports import Bases, GlobalPort, LocalPort, copy_by_rows
 from ascend_sim.machine.trace import Operation, pack_row
 from ascend_sim.machine.transfers import Timed, Transfer
 
@@ -58,6 +59,8 @@ class Execution:
         self.reads = [self._port(footprint, writes=False) for footprint in instruction.reads]
         self.writes = [self._port(footprint, writes=True) for footprint in instruction.writes]
         ports = [*self.reads, *self.writes]
+        if self.compute is unchanged and len(ports) == 2 and not (instruction.combine or launch.watcher):
+            copy_by_rows(*ports)
         own = [port for port in ports if isinstance(port, LocalPort) and port.core is core]
         self.local_reads = [(port.region, port.access) for port in own if not port.access.writes]
         self.local_writes = [(port.region, port.access) for port in own if port.access.writes]

@@ -20,6 +20,7 @@ from ascend_sim.machine.memory import Allocation
 if TYPE_CHECKING:
     from ascend_sim.machine.core import Core
 
+SHORT_ROW_BYTES = 128
 Bases = Sequence[int]  # The GM slots, as they were at issue.
 
 
@@ -95,7 +96,12 @@ class LocalPort(Port):
         if (self.footprint.exact_runs is not None and not self.footprint.operand.is_tensor) or self.footprint.width:
             access.home = self._buffer()
         self._address = start + self.footprint.offset
+        self.core.note_used(operand.space, self.region.end)
         self._view = self._load(self.data, self.dtype, ()) if self.footprint.strides else None
+
+    def see_rows_as_items(self, row: np.dtype[Any]) -> None:
+        assert self._view is not None
+        self._view = self._view.view(row)[..., 0]
 
     def address(self, bases: Bases) -> int:
         return self._address
@@ -105,7 +111,7 @@ class LocalPort(Port):
         return buffer.site if buffer else None
 
     def fillers(self) -> list[Access]:
-        written = (region for region in self.region.overlaps if region.written)
+        written = (region for region in self.region.neighbours() if region.written)
         return [each for region in written for each in region.last_write.values() if each.site is not self.access.site]
 
     def _buffer(self) -> Buffer | None:
@@ -129,9 +135,13 @@ class LocalPort(Port):
         return region.defined
 
     def define(self, bases: Bases) -> None:
-        if not self.region.defined:
-            self._store(self.marks, self.mark_type, bases, 0)
-            self.region.defined = True
+        region = self.region
+        if not region.defined:
+            if len(region.runs[0]) == 1:
+                self.marks[region.start : region.end] = 0
+            else:
+                self._store(self.marks, self.mark_type, bases, 0)
+            region.defined = True
 
     def write_marks(self, bases: Bases, marks: Any) -> None:
         super().write_marks(bases, marks)
@@ -148,9 +158,13 @@ class GlobalPort(Port):
         self.low, self.high = (operand.address + bound for bound in self.footprint.span)
         self._origin = operand.address + self.footprint.offset
         self._dense = self.plain and self.footprint.byte_count == self.high - self.low == self._covered()
+        self._shape, self._strides, self._item = self.footprint.shape, self.footprint.strides, self.dtype
         self.allocation = Allocation(0, 0)
         self.log = AccessLog()
         self.lowest, self.highest = 1, 0  # The bases for which the footprint lies inside `allocation`.
+
+    def see_rows_as_items(self, row: np.dtype[Any]) -> None:
+        self._shape, self._strides, self._item = self._shape[:-1], self._strides[:-1], row
 
     def _covered(self) -> int:
         starts, ends = self.footprint.runs
@@ -166,8 +180,7 @@ class GlobalPort(Port):
     def read(self, bases: Bases) -> Array:
         if not self.plain:
             return super().read(bases)
-        footprint = self.footprint
-        return np.ndarray(footprint.shape, self.dtype, self.data, bases[self.slot] + self._origin, footprint.strides)
+        return np.ndarray(self._shape, self._item, self.data, bases[self.slot] + self._origin, self._strides)
 
     def write(self, bases: Bases, values: Any) -> None:
         if self.plain:
@@ -265,3 +278,12 @@ class GlobalPort(Port):
             if on_device
             else "a kernel cannot reach host memory: pass a pointer from `aclrtMalloc`, and check the offset",
         )
+
+
+def copy_by_rows(source: LocalPort | GlobalPort, target: LocalPort | GlobalPort) -> None:
+    """NumPy is slow over short rows. For a plain copy, make `read` and `write` take each row as one item."""
+    shape, size = source.footprint.shape, source.dtype.itemsize
+    alike = target.footprint.shape == shape and target.dtype == source.dtype and len(shape) > 1
+    if alike and all(port.plain and port.footprint.strides[-1:] == (size,) for port in (source, target)):
+        for port in (source, target) if 0 < shape[-1] * size <= SHORT_ROW_BYTES else ():
+            port.see_rows_as_items(np.dtype(f"V{shape[-1] * size}"))

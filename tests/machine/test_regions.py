@@ -1,6 +1,7 @@
 """Crowds are a shortcut: with them, a region must meet just the regions that share a byte with it."""
 
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -47,3 +48,21 @@ def test_mistakes_are_found_among_rows_of_many_lengths(build, marked):
     assert problems() == []
     assert problems(careless=30) == [("race", {"fill", "use"})]
     assert problems(spoilt=30) == [("uninitialized", {"spoil"})]
+
+
+LEFTOVERS = """
+__global__ __vector__ void leftovers(__gm__ float* out, int by_scalar) {
+    InitSocState();
+    LocalTensor<float> far(TPosition::VECIN, 100000 / 32 * 32, 8);
+    if (GetBlockIdx() == 1) out[0] = far.GetValue(7);  // read
+    else if (by_scalar) far.SetValue(7, 1.0f);
+    else Duplicate(far, 1.0f, 8);
+    PipeBarrier<PIPE_ALL>();
+}"""
+
+
+@pytest.mark.parametrize("by_scalar", [0, 1])
+def test_a_block_never_finds_what_an_earlier_one_left(build, marked, by_scalar):
+    run = build(LEFTOVERS).leftovers[2](np.zeros(1, np.float32), by_scalar, check=False)
+    assert [(each.kind, marked(each)) for each in run.errors] == [("uninitialized", {"read"})]
+    assert np.isnan(run["out"][0])

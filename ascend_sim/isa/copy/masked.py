@@ -5,7 +5,8 @@ import numpy as np
 from ascend_sim.chips import Space
 from ascend_sim.chips.parts import BLOCK_BYTES
 from ascend_sim.instructions import Fields, Footprint, Operand
-from ascend_sim.isa.copy.paths import move, unchanged
+from ascend_sim.instructions.instruction import unchanged
+from ascend_sim.isa.copy.paths import move
 from ascend_sim.isa.vector.extents import extent_of, require_count, set_mask
 from ascend_sim.isa.vector.lanewise import lanewise
 from ascend_sim.machine.calls import Call, Steps, declares

@@ -14,6 +14,7 @@ from ascend_sim.chips import CHIPS, Pipe, Space, Unit
 from ascend_sim.chips.parts import REPEAT_BYTES
 from ascend_sim.instructions import Array, Footprint, Instruction, Operand
 from ascend_sim.instructions.footprints import first_overlap
+from ascend_sim.instructions.instruction import unchanged
 from ascend_sim.isa.copy import atomics
 from ascend_sim.machine.calls import Call, Declaration, Steps, declares
 from ascend_sim.timing import costs, traffic
@@ -79,10 +80,6 @@ def _check_way_to_l1(call: Call, dst: Operand) -> None:
         if has_path
         else "copy to GM, pass a cross-core flag, and let the cube core copy from GM to L1",
     )
-
-
-def unchanged(values: Array) -> Array:
-    return values
 
 
 def move(

@@ -9,6 +9,7 @@ import numpy as np
 from ascend_sim.chips import CHIPS, Pipe, Space
 from ascend_sim.chips.layouts import Layout
 from ascend_sim.instructions import Array, Footprint, Instruction, Operand
+from ascend_sim.instructions.instruction import unchanged
 from ascend_sim.isa.copy import paths
 from ascend_sim.isa.copy.paths import PATHS, Path
 from ascend_sim.machine.calls import DECLARATIONS, Call, Steps, declares
@@ -100,7 +101,7 @@ def transfer_cost(call: Call, dst: Footprint, src: Footprint, *, by_squares: boo
 
 
 def move(
-    call: Call, dst: Footprint, src: Footprint, arrange: Arrange = paths.unchanged, *, by_squares: bool = False
+    call: Call, dst: Footprint, src: Footprint, arrange: Arrange = unchanged, *, by_squares: bool = False
 ) -> Instruction:
     """Copy storage along one of the cube's paths. `arrange` may reorder it and add zeros."""
     cycles, latency = transfer_cost(call, dst, src, by_squares=by_squares)
