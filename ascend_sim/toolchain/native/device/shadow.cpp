@@ -183,7 +183,7 @@ __attribute__((always_inline)) inline void check_races(Shadow& shadow, const Sit
     }
     if (writes) note_logged_reads(shadow);
   }
-  for (size_t at = offset >> shadow.shift, end = (offset + size) >> shadow.shift; at < end; ++at) {
+  auto check_piece = [&](size_t at) __attribute__((always_inline)) {
     if (shadow.written && !is_ordered(shadow.writes[at], on_chip)) {
       rival = shadow.writes[at];
       if (reads) hear(rival, kind);
@@ -206,6 +206,12 @@ __attribute__((always_inline)) inline void check_races(Shadow& shadow, const Sit
     // An atomic is kept among the readers too, so that the next one does not hide it.
     if (reads) note_reader(shadow, at, mine, team->barrier);
     if (writes) shadow.writes[at] = mine;
+  };
+  size_t first = offset >> shadow.shift, count = size >> shadow.shift;
+  if (__builtin_expect(count == 1, 1)) {  // Apart from the loop, which would keep everything on the stack.
+    check_piece(first);
+  } else {
+    for (size_t at = first; at < first + count; ++at) check_piece(at);
   }
   if (rival) conflict(rival, mine, start, size);
   shadow.read |= reads;
@@ -250,13 +256,14 @@ __attribute__((always_inline)) inline void notice_polling(Site& site, int kind, 
   Thread& me = *thread;
   uint32_t seen = start;
   if (kind & THREAD_ATOMIC) seen ^= *reinterpret_cast<uint16_t*>(BASE + start) << 16;
-  bool repeats = std::exchange(me.recent[site.number % std::size(me.recent)], seen) == seen;
+  bool stores = (kind & (WRITE | THREAD_ATOMIC)) == WRITE;
+  bool repeats = !stores && std::exchange(me.recent[site.number % std::size(me.recent)], seen) == seen;
   if ((kind & (VOLATILE | WRITE)) == VOLATILE) {
     me.has_read_flag = true;
     if (std::count(me.flags, std::end(me.flags), seen)) repeats = true;
     else std::rotate(me.flags, me.flags + 1, std::end(me.flags)), std::end(me.flags)[-1] = seen;
   }
-  if ((kind & (WRITE | THREAD_ATOMIC)) == WRITE || !repeats) {
+  if (!repeats) {
     me.polls = me.has_polled = 0;
     progress += kind & WRITE;
   } else if ((me.polls += kind & SYNCHRONISING ? VOLATILE_POLL : 1) > POLLS_BEFORE_RESTING) {
