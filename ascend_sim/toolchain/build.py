@@ -76,9 +76,7 @@ def build_device(source: Source, options: BuildOptions) -> DeviceBuild:
         sources = {file: text for file in theirs if (text := _text_of(file, source)) is not None}
         _refuse_swallowed_lines(sources)
         require_includes(tokens, simt=options.simt)
-        kernels = rewrite(tokens, device=True, simt=options.simt)
-        assembly = _compile(tokens, options, device=True)
-        code = _assemble(_device_assembly(assembly.read_text(errors="surrogateescape")))
+        kernels, assembly, code = _device(tokens, options)
     if any(_CORE_KIND_TEST.search(text) for text in sources.values()):
         with _explained(source):
             code = _with_cube_build(code, source, options)
@@ -94,9 +92,7 @@ def build_device(source: Source, options: BuildOptions) -> DeviceBuild:
 
 def _with_cube_build(code: Path, source: Source, options: BuildOptions) -> Path:
     """Compile the source again for cube cores. That build's symbols are its own, but for its table of kernels."""
-    tokens = _preprocess(source, options, device=True, for_cube=True)
-    rewrite(tokens, device=True, simt=options.simt)
-    cube = _assemble(_device_assembly(_compile(tokens, options, device=True).read_text(errors="surrogateescape")))
+    *_, cube = _device(_preprocess(source, options, device=True, for_cube=True), options)
 
     def combine(path: Path) -> None:
         with tempfile.TemporaryDirectory() as folder:
@@ -198,11 +194,22 @@ def warm_torch() -> None:
             compiler.prelude(_flags(options, device=False), options.torch_prelude)
 
 
+def _device(tokens: Tokens, options: BuildOptions) -> tuple[list[Definition], Path, Path]:
+    """The kernels, the assembly and the object file."""
+    rewritten = rewrite(tokens, device=True, simt=options.simt)
+    more = [struct_copies.COPIES_AS_CALLS] if rewritten.copies_as_calls else []
+    assembly = _compile(tokens, [*_flags(options, device=True), *more])
+    text = assembly.read_text(errors="surrogateescape")
+    if rewritten.copies_as_calls:
+        text = struct_copies.without_ticks_in_copies(text)
+    return rewritten.kernels, assembly, _assemble(_device_assembly(text))
+
+
 def _host(source: Source, options: BuildOptions) -> tuple[Path, list[str]]:
     """The assembly, and the files that went into it."""
     tokens = _preprocess(source, options, device=False)
     rewrite(tokens, device=False, simt=options.simt)
-    return _compile(tokens, options, device=False), list(tokens.files)
+    return _compile(tokens, _flags(options, device=False)), list(tokens.files)
 
 
 def _flags(options: BuildOptions, *, device: bool) -> list[str]:
@@ -276,11 +283,9 @@ def _refuse_swallowed_lines(sources: dict[str, str]) -> None:
                 raise CompileError([Finding("compile", "error", message, [Location(file, number)], help=_AS_UTF8)])
 
 
-def _compile(tokens: Tokens, options: BuildOptions, *, device: bool) -> Path:
+def _compile(tokens: Tokens, flags: Sequence[str]) -> Path:
     text = bytes(tokens)
-    command = [*_flags(options, device=device), "-S", "-x", "c++-cpp-output", "-"]
-    if device and struct_copies.needs_copies_as_calls(tokens):
-        command.append(struct_copies.COPIES_AS_CALLS)
+    command = [*flags, "-S", "-x", "c++-cpp-output", "-"]
     # From the root, so that debug information is the same wherever the learner works.
     return built(f"{digest(text, command)}.s", lambda path: gxx([*command, "-o", path], text, cwd="/"))
 
@@ -293,7 +298,6 @@ def _assemble(assembly: str) -> Path:
 def _device_assembly(assembly: str) -> str:
     """List the kernels, and drop the static initialisers: they are host code, and a chip runs none."""
     describers = re.findall(r"^(_ZN10ascend_sim5Entry\w*19ascend_sim_describe\w*):", assembly, re.MULTILINE)
-    assembly = struct_copies.without_ticks_in_copies(assembly)
     table = "".join(f".quad {symbol}\n" for symbol in (*describers, 0))
     assembly = re.sub(r"(?m)^\s*\.section\s+\.init_array.*", '.section .unused_initialisers,"aw"', assembly)
     return (

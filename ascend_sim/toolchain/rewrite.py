@@ -7,7 +7,7 @@ from ascend_sim.chips import Space
 from ascend_sim.toolchain.cache import digest
 from ascend_sim.toolchain.errors import is_template_library
 from ascend_sim.toolchain.rewrite_simt import launch_bound, rewrite_simt, variable_as_function
-from ascend_sim.toolchain.struct_copies import inline_struct_passers
+from ascend_sim.toolchain.struct_copies import expose_copies
 from ascend_sim.toolchain.tokens import Tokens
 from ascend_sim.toolchain.vector_functions import rewrite_vector_functions
 
@@ -51,8 +51,14 @@ class Definition:
     scope: str = ""
 
 
-def rewrite(tokens: Tokens, *, device: bool, simt: bool) -> list[Definition]:
-    """Rewrite in place, and list the kernels."""
+@dataclass(frozen=True)
+class Rewritten:
+    kernels: list[Definition]
+    copies_as_calls: bool  # The device build needs that: see `struct_copies`.
+
+
+def rewrite(tokens: Tokens, *, device: bool, simt: bool) -> Rewritten:
+    """Rewrite in place."""
     for index in tokens.find(*QUALIFIERS):
         tokens[index] = ""
     for index in tokens.find(*QUALIFIERS_WITH_ARGUMENTS):
@@ -69,11 +75,11 @@ def rewrite(tokens: Tokens, *, device: bool, simt: bool) -> list[Definition]:
         _launch(tokens, index)
     kernels = (_kernel(tokens, index, device=device, simt=simt) for index in tokens.find("__global__"))
     definitions = [kernel for kernel in kernels if kernel]
-    inline_struct_passers(tokens)
+    copies_as_calls = expose_copies(tokens)
     rewrite_simt(tokens, simt=simt)
     for index in () if device else tokens.find("__aicore__"):
         _drop_device_body(tokens, index)
-    return definitions
+    return Rewritten(definitions, copies_as_calls)
 
 
 def _drop_device_body(tokens: Tokens, marker: int) -> None:

@@ -34,23 +34,25 @@ class _Function(NamedTuple):
     body: range  # Empty in a declaration.
 
 
-def inline_struct_passers(tokens: Tokens) -> None:
-    if needs_copies_as_calls(tokens):
-        return
-    for marker, _, head, body in _struct_passers(tokens):
+def expose_copies(tokens: Tokens) -> bool:
+    """Inline the functions that pass structs. If that is not enough, say that the build needs `COPIES_AS_CALLS`."""
+    functions = list(_struct_passers(tokens))
+    if _cannot_inline(tokens, functions):
+        return True
+    for marker, _, head, body in functions:
         if body and not any("always_inline" in tokens[at] for at in range(tokens.statement_start(marker), marker)):
             is_inline = {"inline", "__inline__", "__inline"}.intersection(head)
             tokens[marker] = (
                 "__attribute__((always_inline))" if is_inline else "__attribute__((always_inline, used)) inline"
             )
+    return False
 
 
-def needs_copies_as_calls(tokens: Tokens) -> bool:
+def _cannot_inline(tokens: Tokens, functions: list[_Function]) -> bool:
     """Is there a lambda, or a function that passes structs and is recursive, defined elsewhere or pointed to?"""
     bodies = (tokens.body_of(marker) for marker in tokens.find(*MARKERS, *ENTRY_POINTS))
     if any(_opens_lambda(tokens, index) for body in bodies for index in body):
         return True
-    functions = list(_struct_passers(tokens))
     names = {function.name for function in functions}
     callees: defaultdict[str, set[str]] = defaultdict(set)
     for _, name, head, body in functions:
