@@ -6,6 +6,7 @@ import re
 import shlex
 import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -19,6 +20,10 @@ def chips(project):
     return re.search(r"^Chips: (.+)$", (project / "README.md").read_text(encoding="utf-8"), re.MULTILINE)[1].split(", ")
 
 
+def needs_torch(project):
+    return "torch_npu" in (project / "CMakeLists.txt").read_text()
+
+
 def run(*command, cwd):
     script = f'{home.shell_lines()}\nPATH={shlex.quote(str(Path(sys.executable).parent))}:$PATH exec "$@"'
     done = subprocess.run(["sh", "-c", script, "sh", *command], cwd=cwd, capture_output=True, text=True, check=False)
@@ -29,12 +34,13 @@ def run(*command, cwd):
 @pytest.fixture(scope="module")
 def configured(tmp_path_factory):
     """One tree a chip holds all the projects, since CMake's tests of the compilers cost more than a build."""
+    usable = [each for each in PROJECTS if find_spec("torch") or not needs_torch(each)]
 
     @functools.cache
     def configured(arch):
         top = tmp_path_factory.mktemp(arch)
         lines = ["cmake_minimum_required(VERSION 3.16)", "find_package(ASC REQUIRED)", "project(all LANGUAGES ASC CXX)"]
-        lines += [f'add_subdirectory("{each}" {each.name})' for each in PROJECTS if arch in chips(each)]
+        lines += [f'add_subdirectory("{each}" {each.name})' for each in usable if arch in chips(each)]
         (top / "CMakeLists.txt").write_text(os.linesep.join(lines))
         run("cmake", "-B", "build", f"-DCMAKE_ASC_ARCHITECTURES={arch}", cwd=top)
         return top / "build"
