@@ -63,7 +63,7 @@ def _upwards(site: Site, *, itself: bool = False) -> Iterator[Site]:
 
 def _definition(site: Site, name: str) -> tuple[Site, str] | None:
     """The line that gives a variable its value, and the expression."""
-    for line in _upwards(site):
+    for line in _upwards(site, itself=bool(_FUNCTION.search(site.code))):
         if _FUNCTION.search(line.code):
             return _argument(line, name) or _member(line, name)
         if (value := _assigned(line.code, name)) is not None:
@@ -83,12 +83,13 @@ def _assigned(code: str, name: str) -> str | None:
 def _argument(head: Site, name: str) -> tuple[Site, str] | None:
     """What the caller passes for a parameter of the function that starts on this line."""
     text = "\n".join(head.origin.source[head.line - 1 :][:4])
-    opening = re.search(r"\b(?!__)\w+\(", text)
-    parameters = [text[slice(*span)] for span in split_arguments(text, opening.end())] if opening else []
-    position = next((at for at, each in enumerate(parameters) if re.search(rf"\b{name}$", each)), None)
-    if position is None or not head.caller:
+    opening, caller = re.search(r"\b(?!__)(\w+)\(", text), head.caller
+    if not opening or not caller or not re.search(rf"\b{opening[1]}\b", caller.code):
         return None
-    return head.caller, head.caller.argument(position)
+    parameters = [text[slice(*span)] for span in split_arguments(text, opening.end())]
+    position = next((at for at, each in enumerate(parameters) if re.search(rf"\b{name}$", each)), None)
+    starts_threads = caller.origin.api == "asc_vf_call"  # Their number comes first.
+    return None if position is None else (caller, caller.argument(position + starts_threads))
 
 
 def _member(head: Site, name: str) -> tuple[Site, str] | None:

@@ -33,6 +33,10 @@
 
 namespace ascend_sim {
 
+// Call a template argument through this. g++ 16 puts a direct call on the line that first named the argument.
+template <auto function>
+inline constexpr auto callee = function;
+
 // For an access that the caller has reported itself. Copying a struct, such as a `half`, may be a call with hooks.
 template <class T>
 ASCEND_SIM_API std::remove_cv_t<T> peek(T* place) { return __builtin_bit_cast(std::remove_cv_t<T>, *place); }

@@ -35,6 +35,7 @@ struct Patch {
 struct Function {
   int depth = 0;
   uintptr_t frame = 0;
+  uint64_t callers = 0;  // A hash of their stack: a finding has to name the call that it comes from.
   int64_t ticks = 0;
   char* ub = nullptr;
   bool caught_up = false;  // All that comes before the function has reached UB.
@@ -62,9 +63,8 @@ std::unordered_map<uint64_t, Program> programs;
 size_t kept_bytes;
 int64_t program_count;
 
-uint64_t hash_of_stack(const Function& function, void* frame, uint64_t hash) {
-  for (auto link = static_cast<uintptr_t*>(frame);
-       reinterpret_cast<uintptr_t>(link) < function.frame && module.holds(link[1]);
+uint64_t hash_of_stack(void* frame, uintptr_t end, uint64_t hash) {
+  for (auto link = static_cast<uintptr_t*>(frame); reinterpret_cast<uintptr_t>(link) < end && module.holds(link[1]);
        link = reinterpret_cast<uintptr_t*>(link[0])) {
     hash = (hash ^ hash >> 29 ^ link[1]) * 0x9e3779b97f4a7c15;
   }
@@ -169,7 +169,7 @@ bool touch_in_vector_function(int64_t start, int64_t size, bool writes, void* fr
   for (int64_t piece; size > 0; start += piece, size -= piece) {
     piece = size >= 8 ? 8 : size >= 4 ? 4 : size >= 2 ? 2 : 1;
     char* place = reinterpret_cast<char*>(BASE + start);
-    uint64_t key = hash_of_stack(function, frame, 2 * piece + writes);
+    uint64_t key = hash_of_stack(frame, function.frame, function.callers + 2 * piece + writes);
     int32_t form = form_at(key), address = ub_offset(function, place);
     if (form < 0 || address == NOT_IN_UB) {
       uintptr_t stack[DEEPEST_STACK];
@@ -206,6 +206,7 @@ ASCEND_SIM_EXPORT void ascend_sim_vf_enter(void* frame) {
   function.ub = ascend_sim_chip + UB_START;
   function.depth = 1;
   function.frame = reinterpret_cast<uintptr_t>(frame);
+  function.callers = hash_of_stack(frame, UINTPTR_MAX, 1);
   function.ticks = ticks;
   function.caught_up = false;
   function.stored.reset();
@@ -227,7 +228,7 @@ ASCEND_SIM_EXPORT void ascend_sim_vf_leave(const char* name) {
 ASCEND_SIM_EXPORT uint32_t ascend_sim_vf_step(ascend_sim::registers::Operands* operands) {
   Function& function = functions[core->place];
   if (!function.depth) return 0;
-  uint64_t stack = hash_of_stack(function, __builtin_frame_address(0), 1);
+  uint64_t stack = hash_of_stack(__builtin_frame_address(0), function.frame, function.callers);
   int32_t form = form_at(stack);
   if (form < 0) {
     operands->scalar = stack;

@@ -195,10 +195,15 @@ void add_run(Runs& runs, int64_t start, int64_t end);
 
 inline size_t slot_of(uint64_t key) { return key * 0x9E3779B97F4A7C15 >> 49; }
 
-// Two frames tell sites apart, so that a helper function's accesses belong to each of its callers.
+// A helper function's accesses belong to each of its callers. Most stacks have only two frames.
 inline Site& site_at(void* frame, int kind) {
   auto link = static_cast<uintptr_t*>(frame);
-  uint64_t key = link[1] ^ reinterpret_cast<uintptr_t*>(link[0])[1] << 28 ^ uint64_t(kind) << 52;
+  auto outer = reinterpret_cast<uintptr_t*>(link[0]);
+  uint64_t key = link[1] ^ outer[1] << 28 ^ uint64_t(kind) << 52;
+  for (int depth = 2; depth < SITE_FRAMES && module.holds(outer[1]); ++depth) {
+    outer = reinterpret_cast<uintptr_t*>(outer[0]);
+    if (module.holds(outer[1])) key = (key ^ key >> 29) * 0x9E3779B97F4A7C15 + outer[1];
+  }
   Site* site = site_slots[slot_of(key)];
   return site && site->key == key ? *site : find_site(frame, kind, key);
 }
