@@ -107,6 +107,9 @@ struct OnChip {
   const char* space;
   const char* name;
   int64_t declaration;
+  // As an aggregate, it would be filled in by the learner's code, through three hooks.
+  ASCEND_SIM_API OnChip(const char* space, const char* name, int64_t declaration)
+      : space(space), name(name), declaration(declaration) {}
   template <class T>
   ASCEND_SIM_API operator T&() const {
     int64_t address;  // SIMT threads share an array, so only the first of them has to ask for it.

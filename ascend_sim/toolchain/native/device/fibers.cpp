@@ -15,7 +15,7 @@ namespace runtime {
 
 Core* core;
 Range module, stacks;
-int64_t ticks;
+int64_t ticks, alarm_tick;
 
 namespace {
 
@@ -107,7 +107,10 @@ ASCEND_SIM_EXPORT void ascend_sim_start(int place, int64_t* header, void (*kerne
   cores[place] = {header, {}, kernel, arguments, place};
 }
 
-ASCEND_SIM_EXPORT int ascend_sim_resume(int place) { return resume(cores[place]); }
+ASCEND_SIM_EXPORT int ascend_sim_resume(int place) {
+  alarm_tick = cores[place].last_turn + TICKS_PER_TURN;
+  return resume(cores[place]);
+}
 
 int runtime::resume(Core& next) {
   core = &next;

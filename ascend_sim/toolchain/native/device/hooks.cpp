@@ -5,7 +5,7 @@
 #include <iterator>
 #include <utility>
 
-#include "runtime.h"
+#include "usual_access.h"
 
 namespace runtime {
 namespace {
@@ -101,15 +101,10 @@ __attribute__((noinline)) void touch_device(int64_t start, int64_t size, int kin
 
 // A size that is known beforehand comes from a single load or store, which has to be aligned.
 template <int SIZE = 0, int KIND = 0>
-__attribute__((always_inline)) inline void touch(const volatile void* pointer, size_t size = SIZE, int kind = KIND) {
+ALWAYS_INLINE void touch(const volatile void* pointer, size_t size = SIZE, int kind = KIND) {
   auto address = reinterpret_cast<uintptr_t>(pointer);
   if (address - BASE < GM_END && thread) {
-    void* frame = __builtin_frame_address(0);
-    if constexpr ((SIZE == 2 || SIZE == 4) && !(KIND & VOLATILE)) {
-      plain_thread_access<SIZE, KIND>(address - BASE, frame);
-    } else {
-      thread_access(address - BASE, size, kind | (SIZE ? THREAD_ALIGNED : 0), frame);
-    }
+    thread_access(address - BASE, size, kind | (SIZE ? THREAD_ALIGNED : 0), __builtin_frame_address(0));
   } else if (address - BASE < GM_END) {
     if (std::find(referenced, std::end(referenced), pointer) != std::end(referenced)) kind |= AUTOMATIC;
     if (size) touch_device(address - BASE, size, kind, __builtin_frame_address(0));
@@ -117,6 +112,32 @@ __attribute__((always_inline)) inline void touch(const volatile void* pointer, s
     // The worker's own memory is not the kernel's to change.
     const Range& home = stacks.holds(address) ? stacks : module;
     if (!home.holds(address) || size > home.size || !home.holds(address + size - 1)) fault("fault.address", address);
+  }
+}
+
+template <int SIZE, int KIND>
+__attribute__((noipa)) void touch_in_frame(void* pointer) { touch<SIZE, KIND>(pointer); }
+
+template <int SIZE, int KIND, bool ON_CHIP>
+FRAMELESS __attribute__((noipa)) void touch_as_thread(void* pointer) {
+  int64_t start = reinterpret_cast<uintptr_t>(pointer) - BASE;
+  simt::Site* site = simt::usual_site<SIZE, KIND>(start, __builtin_frame_address(0));
+  if (!site || !simt::note_if_in_order<SIZE, KIND, ON_CHIP>(*site, start)) return touch_in_frame<SIZE, KIND>(pointer);
+  if (site->runs) simt::add_run(*site->runs, start, start + SIZE);
+}
+
+// Most of what the hooks see is the kernel's own variables, which need nothing.
+template <int SIZE, int KIND>
+ALWAYS_INLINE void sort_out(void* pointer) {
+  auto address = reinterpret_cast<uintptr_t>(pointer);
+  if (address - BASE >= GM_END) {
+    if (KIND & WRITE && address - stacks.start > stacks.size - SIZE) touch_in_frame<SIZE, KIND>(pointer);
+  } else if (KIND & VOLATILE || !thread) {
+    touch_in_frame<SIZE, KIND>(pointer);
+  } else if (address - BASE < GM_START) {
+    touch_as_thread<SIZE, KIND, true>(pointer);
+  } else {
+    touch_as_thread<SIZE, KIND, false>(pointer);
   }
 }
 
@@ -145,11 +166,10 @@ ASCEND_SIM_EXPORT void ascend_sim_reference(const volatile void* pointer) {
   referenced[references++ % std::size(referenced)] = pointer;
 }
 
-#define HOOKS(size)                                                                                           \
-  ASCEND_SIM_EXPORT void __tsan_read##size(void* pointer) { touch<size, 0>(pointer); }                        \
-  ASCEND_SIM_EXPORT void __tsan_write##size(void* pointer) { touch<size, WRITE>(pointer); }                   \
-  ASCEND_SIM_EXPORT void __tsan_volatile_read##size(void* pointer) { touch<size, VOLATILE>(pointer); }        \
-  ASCEND_SIM_EXPORT void __tsan_volatile_write##size(void* pointer) { touch<size, WRITE | VOLATILE>(pointer); }
+#define HOOK(name, size, kind) \
+  ASCEND_SIM_EXPORT FRAMELESS void __tsan_##name##size(void* pointer) { sort_out<size, kind>(pointer); }
+#define HOOKS(size) \
+  HOOK(read, size, 0) HOOK(write, size, WRITE) HOOK(volatile_read, size, VOLATILE) HOOK(volatile_write, size, WRITE | VOLATILE)
 HOOKS(1) HOOKS(2) HOOKS(4) HOOKS(8) HOOKS(16)
 
 ASCEND_SIM_EXPORT void __tsan_read_range(void* pointer, size_t size) { touch(pointer, size, 0); }

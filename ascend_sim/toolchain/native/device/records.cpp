@@ -11,7 +11,6 @@ bool building;
 namespace {
 
 constexpr int64_t TICKS_PER_CALL = 4;
-constexpr int64_t TICKS_PER_TURN = 1 << 18;
 constexpr size_t LONGEST_TEXT = 16384;
 
 int64_t* next_word;
@@ -54,13 +53,17 @@ void begin_at(const char* name, const uintptr_t* stack, int depth) {
 
 using namespace runtime;
 
-// The compiler calls this in every basic block of the learner's code.
-ASCEND_SIM_EXPORT void __sanitizer_cov_trace_pc() {
+__attribute__((noipa)) static void on_alarm() {
   if (thread) {
-    if (++ticks >= thread_alarm) thread_step(__builtin_frame_address(0));
-  } else if (++ticks, core && ticks - core->last_turn >= TICKS_PER_TURN && !building) {
+    thread_step(__builtin_frame_address(0));
+  } else if (core && ticks - core->last_turn >= TICKS_PER_TURN && !building) {
     take_turns(__builtin_frame_address(0));
   }
+}
+
+// The compiler calls this in every basic block of the learner's code.
+ASCEND_SIM_EXPORT FRAMELESS void __sanitizer_cov_trace_pc() {
+  if (++ticks >= alarm_tick) on_alarm();
 }
 
 ASCEND_SIM_EXPORT void ascend_sim_begin(const char* name) {

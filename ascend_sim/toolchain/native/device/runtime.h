@@ -8,12 +8,17 @@
 #include <ascend_sim/record_api.h>
 
 #define ASCEND_SIM_EXPORT extern "C" __attribute__((visibility("default")))
+#define ALWAYS_INLINE __attribute__((always_inline)) inline
+// Its last call is a jump, so that the callee's frame lies right on the learner's. A hook that mostly returns at once
+// then leaves the frame pointer alone, on which every line of unoptimised code depends.
+#define FRAMELESS __attribute__((optimize("optimize-sibling-calls", "no-omit-frame-pointer")))
 
 #pragma GCC visibility push(hidden)  // So that other files reach these directly.
 namespace runtime {
 
 constexpr int MAILBOX_WORDS = 8192;
 constexpr int DEEPEST_STACK = 32;
+constexpr int64_t TICKS_PER_TURN = 1 << 18;
 
 struct Core {
   int64_t* header;  // HEADER_WORDS that Python reads and writes, then the record.
@@ -34,6 +39,7 @@ extern Core* core;    // The one that is running, or null while Python is.
 extern Range module;  // The learner's code and static data.
 extern Range stacks;
 extern int64_t ticks;
+extern int64_t alarm_tick;  // From here on, a basic block may be the end of a core's or a thread's turn.
 extern bool building;  // A record is half written, so nothing else may send one.
 
 // Leave the running fiber. Python's `resume` call returns `record_bytes`; 0 means that the kernel ended.
@@ -59,11 +65,8 @@ namespace simt {
 struct Thread;
 }
 extern simt::Thread* thread;  // The SIMT thread that is running, if any.
-extern int64_t thread_alarm;  // From this tick on, its basic blocks go to `thread_step`.
 void thread_step(void* frame);
 void thread_access(int64_t start, int64_t size, int kind, void* frame);
-template <int size, int kind>  // The commonest accesses get code of their own.
-void plain_thread_access(int64_t start, void* frame);
 
 // Hand Python the scalar accesses made since the last record.
 void flush_accesses();

@@ -1,34 +1,29 @@
 // Checks each access of a thread as it is made: bounds, alignment, unwritten data and races.
 //
-// The rule for races between threads lives here alone. A shadow cell says who made an access, where in the
-// code, and at what time. `is_ordered` says whether something has put that access before the running thread.
+// The rule for races between threads lives here alone: `is_ordered` says whether something has put the access in a
+// shadow cell before the running thread.
 #include <sys/mman.h>
 
 #include <algorithm>
 #include <cstring>
 #include <unordered_map>
 
-#include "threads.h"
+#include "cells.h"
 
 namespace runtime::simt {
 
 Time now;
-bool unsettled;
+bool unsettled, accessed;
 
 namespace {
 
-using Cell = uint64_t;
-constexpr int SITE_SHIFT = 27, TIME_SHIFT = 39;
 constexpr int SYNCHRONISING = THREAD_ATOMIC | VOLATILE;
-constexpr uint32_t POLLS_BEFORE_RESTING = 1280, VOLATILE_POLL = 32;
+constexpr uint32_t VOLATILE_POLL = 32;
+constexpr int COLUMNS = 4;  // Of cells, in a shadow.
 
-uint32_t who_in(Cell cell) { return cell % (1 << SITE_SHIFT); }
-uint32_t block_in(Cell cell) { return who_in(cell) / MOST_THREADS; }
 Site& site_in(Cell cell) { return sites[(cell >> SITE_SHIFT) % ACCESS_SITES]; }
-Time time_in(Cell cell) { return cell >> TIME_SHIFT; }
 
 std::vector<Shadow> gm;
-bool accessed;  // Since time last advanced.
 
 // For each block that has used a fence, the time up to which it covers all threads, and then each thread.
 std::unordered_map<uint32_t, std::vector<Time>> fenced;
@@ -40,19 +35,6 @@ struct {
   char before[32];
 } overwrite;
 
-// `barrier` is the time of the reader's latest. Of two earlier readers, keep the one that is further from this one.
-__attribute__((always_inline)) inline void note_reader(Shadow& shadow, size_t at, Cell reader, Time barrier) {
-  auto is_past = [&](Cell old) {
-    bool same_block = shadow.on_chip || block_in(old) == block_in(reader);
-    return !old || who_in(old) == who_in(reader) || (same_block && time_in(old) < barrier);
-  };
-  Cell latest = std::exchange(shadow.reads[at], reader), &older = shadow.older_reads[at];
-  if (is_past(latest)) return;
-  if (block_in(latest) != block_in(reader) || is_past(older) || who_in(older) / LANES == who_in(reader) / LANES) {
-    older = latest;
-  }
-}
-
 __attribute__((noinline)) void note_logged_reads(Shadow& shadow) {
   constexpr size_t AHEAD = 16;  // So that their cache misses overlap.
   for (const LoggedRead* read = shadow.log; read < shadow.log_next; ++read) {
@@ -60,41 +42,66 @@ __attribute__((noinline)) void note_logged_reads(Shadow& shadow) {
       __builtin_prefetch(shadow.reads + read[AHEAD].piece, 1);
       __builtin_prefetch(shadow.older_reads + read[AHEAD].piece, 1);
     }
-    note_reader(shadow, read->piece, read->reader, read->barrier);
+    note_reader(shadow, read->piece, read->reader, read->barrier, false);
   }
   shadow.log_next = shadow.log;
 }
 
-size_t cell_count(const Shadow& shadow) { return (shadow.bytes >> shadow.shift) + 1; }
-size_t log_length(const Shadow& shadow) { return shadow.on_chip ? 0 : std::max<size_t>(cell_count(shadow), 1024); }
-size_t mapped_bytes(const Shadow& shadow) {
-  return 4 * sizeof(Cell) * cell_count(shadow) + sizeof(LoggedRead) * log_length(shadow);
+void unmap_cells(const Shadow& shadow) {
+  if (shadow.writes) munmap(shadow.writes, COLUMNS * sizeof(Cell) * (shadow.reads - shadow.writes));
+}
+
+void* map(size_t bytes, bool dense) {
+  void* area = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (area == MAP_FAILED) fault("threads.no_memory", bytes);
+  if (dense && bytes < size_t{1} << 30) madvise(area, bytes, MADV_HUGEPAGE);
+  return area;
+}
+
+// A log needs no zeros, and clearing new pages costs more than filling them. So the last launch's are used again.
+constexpr size_t MOST_SPARE_READS = (64 << 20) / sizeof(LoggedRead);
+std::multimap<size_t, LoggedRead*> spare_logs;  // By length.
+
+void open_log(Shadow& shadow) {
+  size_t length = std::max<size_t>(shadow.bytes >> shadow.shift, 1024) + 1;
+  auto spare = spare_logs.extract(length);
+  shadow.log = spare ? spare.mapped() : static_cast<LoggedRead*>(map(length * sizeof(LoggedRead), true));
+  shadow.log_next = shadow.log;
+  shadow.log_end = shadow.log + length;
+}
+
+void keep_logs_of(const std::vector<Shadow>& shadows) {
+  for (auto [length, log] : std::exchange(spare_logs, {})) munmap(log, length * sizeof *log);
+  size_t kept = 0;
+  for (const Shadow& shadow : shadows) {
+    size_t length = shadow.log_end - shadow.log;
+    if (length && (kept += length) <= MOST_SPARE_READS) spare_logs.emplace(length, shadow.log);
+    else if (length) munmap(shadow.log, length * sizeof(LoggedRead));
+  }
+}
+
+// An array's shadow has changed in kind, so each site's next access gets the full check.
+void distrust_sites() {
+  for (int number = 1; number < access_sites; ++number) sites[number].usual_bytes = 0;
 }
 
 __attribute__((noinline, cold)) void refine(Shadow& shadow, int shift) {
   note_logged_reads(shadow);
+  distrust_sites();
   Shadow old = shadow;
+  size_t cells = (shadow.bytes >> shift) + 1;
+  shadow.writes = static_cast<Cell*>(map(COLUMNS * sizeof(Cell) * cells, !shadow.on_chip));
   shadow.shift = shift;
-  size_t bytes = mapped_bytes(shadow), cells = cell_count(shadow);
-  void* area = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  if (area == MAP_FAILED) {
-    shadow = old;
-    fault("threads.no_memory", bytes);
-  }
-  if (!shadow.on_chip && bytes < size_t{1} << 30) madvise(area, bytes, MADV_HUGEPAGE);
-  shadow.writes = static_cast<Cell*>(area);
   shadow.reads = shadow.writes + cells;
   shadow.older_reads = shadow.reads + cells;
   shadow.plain_writes = shadow.older_reads + cells;
-  shadow.log = shadow.log_next = reinterpret_cast<LoggedRead*>(shadow.plain_writes + cells);
-  shadow.log_end = shadow.log + log_length(shadow);
   for (auto [column, used] : {std::pair{&Shadow::writes, old.written}, {&Shadow::reads, old.read},
                               {&Shadow::older_reads, old.read}, {&Shadow::plain_writes, old.has_atomics}}) {
     for (size_t at = 0; used && at < cells; ++at) {
       if (Cell cell = (old.*column)[at >> (old.shift - shift)]) (shadow.*column)[at] = cell;
     }
   }
-  release(old);
+  unmap_cells(old);
 }
 
 bool is_fenced(Cell old) {
@@ -125,9 +132,9 @@ __attribute__((noinline)) bool is_ordered_otherwise(Cell old) {
 }
 
 inline bool is_ordered(Cell old, bool on_chip) {
-  if (!old || who_in(old) == thread->who) return true;
-  if (on_chip || block_in(old) == team->block) return time_in(old) < team->barrier || is_ordered_otherwise(old);
-  return (thread->acquired || team->task.finished_count) && is_ordered_otherwise(old);
+  if (is_plainly_before(old, thread->who, team->barrier, on_chip)) return true;
+  bool may_be = on_chip || block_in(old) == team->block || thread->acquired || team->task.finished_count;
+  return may_be && is_ordered_otherwise(old);
 }
 
 // `old` and `mine` touch the same bytes in no fixed order, and one of them writes.
@@ -165,25 +172,24 @@ __attribute__((noinline, cold)) void hear(Cell written, int kind) {
   }
 }
 
-__attribute__((always_inline)) inline void check_races(Shadow& shadow, const Site& site, int kind, int64_t start,
-                                                       int64_t size) {
+void check_races(Shadow& shadow, const Site& site, int kind, int64_t start, int64_t size) {
   int64_t offset = start - shadow.start;
   if (!shadow.writes || (offset | size) & ((1 << shadow.shift) - 1)) {
     refine(shadow, std::min(shadow.shift, __builtin_ctzll(offset | size)));
   }
-  Cell mine = Cell{now} << TIME_SHIFT | Cell(site.number) << SITE_SHIFT | thread->who, rival = 0;
+  Cell mine = cell_for(site), rival = 0;
   bool on_chip = shadow.on_chip, writes = kind & WRITE, reads = !writes || kind & THREAD_ATOMIC;
-  accessed = true;
   if (!shadow.written && !on_chip) {
     if (!writes && size >> shadow.shift == 1) {
+      if (!shadow.log) open_log(shadow);
       shadow.read = true;
-      *shadow.log_next++ = {mine, uint32_t(offset >> shadow.shift), team->barrier};
+      log_reader(shadow, offset >> shadow.shift, mine);
       if (shadow.log_next == shadow.log_end) note_logged_reads(shadow);
       return;
     }
     if (writes) note_logged_reads(shadow);
   }
-  auto check_piece = [&](size_t at) __attribute__((always_inline)) {
+  for (size_t at = offset >> shadow.shift, end = at + (size >> shadow.shift); at < end; ++at) {
     if (shadow.written && !is_ordered(shadow.writes[at], on_chip)) {
       rival = shadow.writes[at];
       if (reads) hear(rival, kind);
@@ -204,20 +210,14 @@ __attribute__((always_inline)) inline void check_races(Shadow& shadow, const Sit
       if (kind & THREAD_ATOMIC && last && !(site_in(last).kind & SYNCHRONISING)) plain = last;
     }
     // An atomic is kept among the readers too, so that the next one does not hide it.
-    if (reads) note_reader(shadow, at, mine, team->barrier);
+    if (reads) note_reader(shadow, at, mine, team->barrier, on_chip);
     if (writes) shadow.writes[at] = mine;
-  };
-  size_t first = offset >> shadow.shift, count = size >> shadow.shift;
-  if (__builtin_expect(count == 1, 1)) {  // Apart from the loop, which would keep everything on the stack.
-    check_piece(first);
-  } else {
-    for (size_t at = first; at < first + count; ++at) check_piece(at);
   }
   if (rival) conflict(rival, mine, start, size);
   shadow.read |= reads;
+  if (writes) note_extent(shadow, offset, size);
   shadow.written |= writes;
-  if (writes) shadow.lowest = std::min(shadow.lowest, offset), shadow.highest = std::max(shadow.highest, offset + size);
-  if (kind & THREAD_ATOMIC) shadow.has_atomics = true;
+  if (kind & THREAD_ATOMIC && !std::exchange(shadow.has_atomics, true)) distrust_sites();
 }
 
 // Find the array that an access lies in. Reports it if there is none.
@@ -230,6 +230,7 @@ __attribute__((noinline)) bool locate(Site& site, int64_t start, int64_t size) {
     site.shadow = &shadow;
     site.low = low;
     site.high = high;
+    site.usual_bytes = 0;
     if (setup.hybrid) site.runs = &team->footprints[{site.number, shadow.start}];
     return true;
   };
@@ -251,29 +252,26 @@ __attribute__((noinline)) bool locate(Site& site, int64_t start, int64_t size) {
   return false;
 }
 
-// A thread that keeps reading the same, and stores nothing, may be waiting for another.
-__attribute__((always_inline)) inline void notice_polling(Site& site, int kind, int64_t start, void* frame) {
+void notice_polling(Site& site, int kind, int64_t start, void* frame) {
   Thread& me = *thread;
   uint32_t seen = start;
   if (kind & THREAD_ATOMIC) seen ^= *reinterpret_cast<uint16_t*>(BASE + start) << 16;
   bool stores = (kind & (WRITE | THREAD_ATOMIC)) == WRITE;
-  bool repeats = !stores && std::exchange(me.recent[site.number % std::size(me.recent)], seen) == seen;
+  bool repeats = !stores && reads_again(site, seen);
   if ((kind & (VOLATILE | WRITE)) == VOLATILE) {
     me.has_read_flag = true;
     if (std::count(me.flags, std::end(me.flags), seen)) repeats = true;
     else std::rotate(me.flags, me.flags + 1, std::end(me.flags)), std::end(me.flags)[-1] = seen;
   }
-  if (!repeats) {
-    me.polls = me.has_polled = 0;
-    progress += kind & WRITE;
-  } else if ((me.polls += kind & SYNCHRONISING ? VOLATILE_POLL : 1) > POLLS_BEFORE_RESTING) {
+  count_polls(repeats, kind, kind & SYNCHRONISING ? VOLATILE_POLL : 1);
+  if (me.polls > POLLS_BEFORE_RESTING) {
     me.polls = POLLS_BEFORE_RESTING - 4 * VOLATILE_POLL;
     me.has_polled = true;
     rest(kind & SYNCHRONISING ? Stop::volatile_poll : Stop::poll, frame, &site);
   }
 }
 
-__attribute__((always_inline)) inline void check(int64_t start, int64_t size, int kind, void* frame) {
+void check(int64_t start, int64_t size, int kind, void* frame) {
   if (building) return;
   __builtin_prefetch(reinterpret_cast<void*>(BASE + start));
   Site& site = site_at(frame, kind);
@@ -284,17 +282,18 @@ __attribute__((always_inline)) inline void check(int64_t start, int64_t size, in
   Shadow& shadow = *site.shadow;
   if (kind & THREAD_ALIGNED && start & (std::min<int64_t>(size, 8) - 1)) report("misaligned", site, thread->who, start);
   if (kind & THREAD_ATOMIC && size == 8 && shadow.on_chip) report("wide atomic", site, thread->who, start);
-  ++site.count;
-  ++team->row->accesses[shadow.on_chip][kind & THREAD_ATOMIC ? 2 : kind & WRITE];
+  count_access(site, kind, shadow.on_chip);
   if (thread->sampled) sample(*thread, site, start);
   if (site.runs) add_run(*site.runs, start, start + size);
   if (!shadow.defined) {
-    auto marks = reinterpret_cast<uint8_t*>(BASE + MARKS_DISTANCE + start);
+    uint8_t* marks = marks_at(start);
     // Only the first byte counts: a struct or a short vector may end in padding.
     if ((!(kind & WRITE) || kind & THREAD_USES_OLD) && *marks) report("unwritten", site, thread->who, start, 0, *marks);
     if (kind & WRITE) memset(marks, 0, size);
   }
   check_races(shadow, site, kind, start, size);
+  bool usual = size == 1 << shadow.shift && !(shadow.has_atomics || site.late || setup.shuffles);
+  site.usual_bytes = usual ? site.high - site.low - size + 1 : 0;
 }
 
 }  // namespace
@@ -330,11 +329,12 @@ void note_fence(Thread& one, bool whole_device) {
 }
 
 void forget_ranges() {
+  distrust_sites();
   for (int number = 1; number < access_sites; ++number) sites[number].low = sites[number].high = 0;
 }
 
 void release(Shadow& shadow) {
-  if (shadow.writes) munmap(shadow.writes, mapped_bytes(shadow));
+  unmap_cells(shadow);
   shadow = {};
 }
 
@@ -372,6 +372,7 @@ void note_last_stores(const Shadow& shadow) {
 
 void close_shadows() {
   last_stores.clear();
+  keep_logs_of(gm);
   for (size_t at = 0; at < gm.size(); ++at) {
     note_last_stores(gm[at]);
     setup.allocations[at].read = gm[at].read;
@@ -392,12 +393,3 @@ ASCEND_SIM_EXPORT int64_t ascend_sim_threads_last_stores(const void** where) {
 void runtime::thread_access(int64_t start, int64_t size, int kind, void* frame) {
   if (size) simt::check(start, size, kind, frame);
 }
-
-template <int size, int kind>
-void runtime::plain_thread_access(int64_t start, void* frame) {
-  simt::check(start, size, kind | THREAD_ALIGNED, frame);
-}
-template void runtime::plain_thread_access<2, 0>(int64_t, void*);
-template void runtime::plain_thread_access<2, WRITE>(int64_t, void*);
-template void runtime::plain_thread_access<4, 0>(int64_t, void*);
-template void runtime::plain_thread_access<4, WRITE>(int64_t, void*);

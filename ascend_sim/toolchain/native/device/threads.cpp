@@ -14,10 +14,7 @@ __attribute__((visibility("default"))) uint32_t ascend_sim_thread_index[3], asce
     ascend_sim_block_size[3], ascend_sim_grid_size[3];
 }
 
-namespace runtime {
-simt::Thread* thread;
-int64_t thread_alarm;
-}  // namespace runtime
+runtime::simt::Thread* runtime::thread;
 
 namespace runtime::simt {
 
@@ -33,7 +30,7 @@ namespace {
 
 constexpr size_t GUARD_BYTES = 1 << 16, STACK_PITCH = THREAD_STACK_BYTES + GUARD_BYTES;
 constexpr size_t MOST_FIBERS = 65 * MOST_THREADS, GUARDED_FIBERS = 1 << 14;  // Linux limits the number of mappings.
-constexpr int64_t TICKS_PER_TURN = 1 << 16;
+constexpr int64_t TICKS_PER_THREAD_TURN = 1 << 16;
 
 Range thread_stacks;
 Fiber fibers[MOST_FIBERS];
@@ -99,6 +96,7 @@ bool begin_block() {
   team->block = setup.hybrid ? team->task.core_number : team->row->number;
   team->alive = team->thread_count;
   team->cursor = team->stalled_rounds = 0;
+  memset(team->accesses, 0, sizeof team->accesses);
   team->barrier = advance_time();
   for (int number = 0; number < team->warp_count; ++number) {
     Warp& warp = team->warps[number];
@@ -115,6 +113,7 @@ bool begin_block() {
 }
 
 void end_block() {
+  memcpy(team->row->accesses, team->accesses, sizeof team->accesses);
   for (int number = 0; number < team->warp_count; ++number) {
     int64_t longest = team->warps[number].longest_lane;
     team->row->warp_steps += longest;
@@ -151,7 +150,7 @@ bool end_round() {
 }
 
 // Makes the next thread the running one. Null when all blocks have ended.
-__attribute__((always_inline)) inline Thread* next_thread() {
+ALWAYS_INLINE Thread* next_thread() {
   Warp* warp;
   while (!(warp = &team->warps[team->order[team->cursor]])->ready) {
     thread = nullptr;
@@ -171,7 +170,7 @@ __attribute__((always_inline)) inline Thread* next_thread() {
   }
   memcpy(ascend_sim_thread_index, one.index, sizeof one.index);
   ticks_at_entry = ticks;
-  thread_alarm = warp->in_step ? 0 : ticks + TICKS_PER_TURN;
+  alarm_tick = warp->in_step ? 0 : ticks + TICKS_PER_THREAD_TURN;
   return thread = team->latest = &one;
 }
 
@@ -196,12 +195,13 @@ __attribute__((noipa)) void switch_thread() {
   jump((team->entered = take_fiber())->home);
 }
 
-// Leave the running thread, in one of its warp's sets of waiting lanes.
-__attribute__((noipa)) void suspend(Lanes Warp::*set) {
+// Leave the running thread, in one of its warp's sets of waiting lanes. Returns the value that it is given meanwhile.
+__attribute__((noipa)) uint64_t suspend(Lanes Warp::*set) {
   if (unsettled) settle();
   warp_of(*thread).*set |= bit_of(*thread);
   thread->ticks += ticks - ticks_at_entry;
   if (!__builtin_setjmp(thread->point)) switch_thread();
+  return thread->value;
 }
 
 Thread& stop_at(Stop why, void* frame, Site* site) {
@@ -269,7 +269,7 @@ void runtime::thread_step(void* frame) {
   uint64_t from_bit = uint64_t{from != 0} << from % 64;
   if (from >= link[1]) {  // A jump back ends an iteration.
     thread->loop_ends |= from_bit;
-    bool tired = ++thread->laps % (TICKS_PER_TURN / 4) == 0;
+    bool tired = ++thread->laps % (TICKS_PER_THREAD_TURN / 4) == 0;
     if (tired) rest(Stop::turn, frame, nullptr);
     stop_at(Stop::loop, frame, nullptr).position.stack[0] = from - module.start;
     suspend(&Warp::parked);
@@ -283,24 +283,22 @@ void runtime::thread_step(void* frame) {
 
 // What the headers call.
 
-ASCEND_SIM_EXPORT uint64_t ascend_sim_exchange(uint64_t value, int source_lane, ascend_sim::Combine combine) {
+ASCEND_SIM_EXPORT FRAMELESS uint64_t ascend_sim_exchange(uint64_t value, int source_lane, ascend_sim::Combine combine) {
   void* frame = __builtin_frame_address(0);
   Thread& me = stop_at(Stop::exchange, frame, &call_site(frame, combine ? -1 : source_lane));
   me.value = value;
   me.argument = source_lane;
   me.combine = combine;
-  suspend(&Warp::parked);
-  return me.value;
+  return suspend(&Warp::parked);
 }
 
-ASCEND_SIM_EXPORT uint64_t ascend_sim_barrier(int tile_size, uint64_t value, int source) {
+ASCEND_SIM_EXPORT FRAMELESS uint64_t ascend_sim_barrier(int tile_size, uint64_t value, int source) {
   void* frame = __builtin_frame_address(0);
   Thread& me = stop_at(tile_size ? Stop::tile_barrier : Stop::barrier, frame, &call_site(frame));
   me.argument = __builtin_ctz(tile_size ? tile_size : MOST_THREADS);
   me.value = value;
   me.source = source;
-  suspend(&Warp::at_barrier);
-  return me.value;
+  return suspend(&Warp::at_barrier);
 }
 
 // Lanes pass a fence together, so that the one that then sets a flag speaks for them all.
@@ -412,7 +410,7 @@ ASCEND_SIM_EXPORT int ascend_sim_threads_resume(int place) {
   if (std::exchange(team, teams[place]) != teams[place]) forget_ranges();
   show_block();
   if ((thread = team->running)) memcpy(ascend_sim_thread_index, thread->index, sizeof thread->index);
-  thread_alarm = team->alarm;
+  alarm_tick = team->alarm;
   ticks_at_entry = team->ticks_at_entry;
   setup.mailbox[TICKS] = team->ticks;
   setup.mailbox[BLOCK] = team->row->number;
@@ -420,7 +418,7 @@ ASCEND_SIM_EXPORT int ascend_sim_threads_resume(int place) {
   Range core_stacks = std::exchange(stacks, thread_stacks);
   int end = resume(team->core);
   stacks = core_stacks;
-  team->alarm = thread_alarm, team->ticks = ticks, team->ticks_at_entry = ticks_at_entry;
+  team->alarm = alarm_tick, team->ticks = ticks, team->ticks_at_entry = ticks_at_entry;
   setup.mailbox[BLOCK] = team->block;
   setup.mailbox[SUB_BLOCK] = team->latest ? number_of(*team->latest) : -1;
   setup.mailbox[TICKS] = thread ? thread->ticks + ticks - ticks_at_entry : 0;

@@ -78,6 +78,8 @@ struct Site {
   int64_t low, high;  // The array that it touched last.
   Shadow* shadow;
   Runs* runs;
+  uint64_t usual_bytes;  // An access that starts this near `low` may take the way of `usual_access.h`.
+  int64_t indexed_from;  // Where its last access was, less the value that had been loaded before it.
 };
 
 // A call stack. Unoptimised code lies in source order, so positions can be compared.
@@ -135,6 +137,7 @@ struct Team {
   uint32_t block;
   int thread_count, warp_count, alive, cursor, stalled_rounds, rounds;
   int64_t progress_seen, alarm, ticks, ticks_at_entry;
+  int64_t accesses[2][3];  // Of the block so far, for its row.
   Time barrier, tile_barriers[TILE_LEVELS][MOST_WARPS];
   Fiber* entered;
   Thread *running, *latest;
@@ -193,19 +196,29 @@ void clear_log();
 [[gnu::cold]] void sample(Thread& one, const Site& site, int64_t detail);
 void add_run(Runs& runs, int64_t start, int64_t end);
 
-inline size_t slot_of(uint64_t key) { return key * 0x9E3779B97F4A7C15 >> 49; }
+inline size_t slot_of(uint64_t key) { return key >> 49; }
 
-// A helper function's accesses belong to each of its callers. Most stacks have only two frames.
-inline Site& site_at(void* frame, int kind) {
+// A hash of the call stack, so that a helper function's accesses belong to each of its callers.
+inline uint64_t key_of(void* frame, int kind) {
   auto link = static_cast<uintptr_t*>(frame);
-  auto outer = reinterpret_cast<uintptr_t*>(link[0]);
-  uint64_t key = link[1] ^ outer[1] << 28 ^ uint64_t(kind) << 52;
-  for (int depth = 2; depth < SITE_FRAMES && module.holds(outer[1]); ++depth) {
-    outer = reinterpret_cast<uintptr_t*>(outer[0]);
-    if (module.holds(outer[1])) key = (key ^ key >> 29) * 0x9E3779B97F4A7C15 + outer[1];
-  }
+  uint64_t key = uint64_t(kind) << 48;
+  int depth = 0;
+  do {
+    key = (key + link[1]) * 0x9E3779B97F4A7C15;
+    link = reinterpret_cast<uintptr_t*>(link[0]);
+  } while (module.holds(link[1]) && ++depth < SITE_FRAMES);
+  return key;
+}
+
+inline Site* known_site(uint64_t key) {
   Site* site = site_slots[slot_of(key)];
-  return site && site->key == key ? *site : find_site(frame, kind, key);
+  return site && site->key == key ? site : nullptr;
+}
+
+inline Site& site_at(void* frame, int kind) {
+  uint64_t key = key_of(frame, kind);
+  Site* site = known_site(key);
+  return site ? *site : find_site(frame, kind, key);
 }
 
 }  // namespace runtime::simt
