@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ascend_sim.chips.catalogue import DAV_2201, Chip
+from ascend_sim.chips.chip import Chip
 from ascend_sim.chips.parts import BLOCK_BYTES, Space
+from ascend_sim.chips.traits import Feature
 
 SIDE = 16  # Rows of a fractal.
 FRACTAL_BYTES = SIDE * BLOCK_BYTES  # Of an input fractal; one in L0C is 16 x 16 results.
@@ -73,5 +74,5 @@ def layout_in(chip: Chip, space: Space, rows: int, columns: int, bits: int) -> L
     """The layout in which `Mmad` expects a matrix in L0A or L0B, or leaves one in L0C. In L1, the usual one."""
     if space is Space.L0C:
         return nz(rows, columns, SIDE)
-    arrange = zn if space is Space.L0B else zz if space is Space.L0A and chip is DAV_2201 else nz
+    arrange = zn if space is Space.L0B else zz if space is Space.L0A and not chip.has(Feature.NZ_IN_L0A) else nz
     return arrange(rows, columns, c0_of(bits))

@@ -1,7 +1,8 @@
-"""The parts that both chips are made of."""
+"""The parts that every chip is made of."""
 
-from enum import IntEnum, StrEnum
+from enum import Enum, IntEnum, StrEnum, auto
 
+KB = 1024
 BLOCK_BYTES = 32
 REPEAT_BYTES = 256
 
@@ -42,6 +43,19 @@ class Unit(StrEnum):
 
     AIC = "AIC"
     AIV = "AIV"
+
+
+class Work(Enum):
+    """What the vector unit does at one rate."""
+
+    SIMPLE = auto()  # One repeat a cycle.
+    TRANSCENDENTAL = auto()  # And division.
+    CAST = auto()
+    CAST_FLOAT_INTEGER = auto()
+    REDUCE_BLOCKS = auto()
+    REDUCE_REPEATS = auto()
+    GATHER = auto()
+    SORT = auto()
 
 
 PIPES = {

@@ -34,7 +34,7 @@ class Timing:
     same_line: float = 0.2  # Cores that want one line at the same moment take turns.
     burst: float = 200  # A core that has paused may make up this much of its share.
 
-    # Only dav-3510 has registers and SIMT.
+    # Only for a chip with registers or SIMT.
     register_latency: float = 6  # Of a simple step of a vector function.
     long_division: float = 256  # Of 64-bit integers in registers, which software does.
     start_threads: float = 200

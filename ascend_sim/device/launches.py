@@ -12,7 +12,7 @@ import numpy as np
 
 from ascend_sim import limits
 from ascend_sim.checks.gm_races import AccessLog
-from ascend_sim.chips import Unit
+from ascend_sim.chips import Feature, Unit, chips_with
 from ascend_sim.device.module import Entry
 from ascend_sim.device.native import NativeProgram, Runtime
 from ascend_sim.device.threads import ThreadLaunch, finish_threads
@@ -107,8 +107,9 @@ def grid_of(entry: Entry, configuration: Sequence[Size]) -> tuple[Grid, int]:
 
 def _thread_grid(entry: Entry, configuration: Sequence[Size]) -> tuple[Grid, int]:
     kernel = f"`{entry.name}` names no kind of core, which makes it a SIMT kernel"
-    if entry.module.chip.arch != simt.ARCH:
-        message = f"{kernel}, and SIMT needs {simt.ARCH}: for {entry.module.chip.arch}, write a `__vector__` kernel"
+    chip = entry.module.chip
+    if not chip.has(Feature.SIMT):
+        message = f"{kernel}, and SIMT needs {chips_with(Feature.SIMT)}: for {chip.arch}, write a `__vector__` kernel"
         raise BadLaunchError(message, "unsupported-on-arch")
     if not 2 <= len(configuration) <= 4 or any(list(size[1:]) != [1, 1] for size in configuration[2:]):
         raise BadLaunchError(f"{kernel}: launch it with blocks and threads, as in `<<<blocks, threads, 0, stream>>>`")
@@ -119,7 +120,7 @@ def _thread_grid(entry: Entry, configuration: Sequence[Size]) -> tuple[Grid, int
         raise BadLaunchError(message)
     if problem := simt.thread_problem(threads, entry.bound):
         raise BadLaunchError(f"`{entry.name}` is launched with {problem}")
-    if problem := simt.shared_problem(dynamic_ub):
+    if problem := simt.shared_problem(chip, dynamic_ub):
         raise BadLaunchError(f"`{entry.name}` is launched with {problem}", "capacity")
     return Grid(math.prod(blocks), dynamic_ub=dynamic_ub, threads=(blocks, threads)), stream
 

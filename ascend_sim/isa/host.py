@@ -5,6 +5,7 @@ from typing import TypeVar
 
 from ascend_sim import limits
 from ascend_sim.chips import CHIPS, Chip, Space, Unit
+from ascend_sim.chips.catalogue import arch_of
 
 Query = TypeVar("Query", bound=Callable[..., Sequence[int]])
 QUERIES: dict[str, Callable[..., Sequence[int]]] = {}
@@ -15,7 +16,7 @@ class RefusedError(Exception):
 
 
 def answers(name: str) -> Callable[[Query], Query]:
-    """Register a function of `(chip, **numbers)`."""
+    """Register a function of `(chip, **numbers)`, or of `(chip, text)`."""
 
     def register(query: Query) -> Query:
         QUERIES[name] = query
@@ -27,13 +28,15 @@ def answers(name: str) -> Callable[[Query], Query]:
 def answer(chip: Chip, name: str, fields: str, *numbers: int) -> str:
     """For a request as the host's runtime sends it, with its words in hexadecimal."""
     given = dict(zip(bytes.fromhex(fields).decode().split(","), numbers, strict=False))
-    return " ".join(map(str, QUERIES[bytes.fromhex(name).decode()](chip, **given)))
+    query, *text = bytes.fromhex(name).decode(errors="replace").split(" ", 1)
+    return " ".join(map(str, QUERIES[query](chip, *text, **given)))
 
 
 @answers("platform")
-def platform(chip: Chip, arch: int) -> Sequence[int]:
-    """In the order of `PlatformAscendC::Facts`. `arch` is 0 for the chip that the program was built for."""
-    chip = CHIPS[f"dav-{arch}"] if arch else chip
+def platform(chip: Chip, soc: str) -> Sequence[int]:
+    """In the order of `PlatformAscendC::Facts`. If `soc` names no chip, it is the program's own."""
+    chip = CHIPS.get(arch_of(soc), chip)
     sizes = (chip.capacity[space] for space in (Space.L0A, Space.L0B, Space.L0C, Space.L1, Space.FIXBUF, Space.BIAS))
+    cores = (chip.cores[Unit.AIC], chip.cores[Unit.AIV])
     large = (chip.l2_bytes // limits.MIB, limits.GM_BYTES // limits.MIB)
-    return [chip.number, chip.cores[Unit.AIC], chip.cores[Unit.AIV], *sizes, chip.offered_ub, *large]
+    return [chip.number, chip.soc_version, *cores, *sizes, chip.offered_ub, *large]

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from functools import partial
 
-from ascend_sim.chips import Pipe
+from ascend_sim.chips import Feature, Pipe
 from ascend_sim.findings import Finding, Location
 from ascend_sim.instructions import Site
 from ascend_sim.isa.sync import has_pipes, pipe_named
@@ -24,7 +24,7 @@ class Mutex:
 
 
 def _pipe(call: Call, pipe_name: str, number: int) -> Pipe | None:
-    call.require_chip("dav-3510")
+    call.require(Feature.MUTEXES)
     if not 0 <= number < MUTEX_IDS:
         raise call.fault("flag-misuse", f"{call.site.api} uses mutex {number}, but ids go from 0 to {MUTEX_IDS - 1}")
     pipe = pipe_named(call, pipe_name)
@@ -84,7 +84,7 @@ def unlock(call: Call, pipe_name: str, number: int, non_blocking: int) -> Steps:
 
 @declares("mutex.allocate")
 def allocate(call: Call) -> Steps:
-    call.require_chip("dav-3510")
+    call.require(Feature.MUTEXES)
 
     def action(core: Core) -> None:
         taken = core.scratch.setdefault("mutex ids", set())
@@ -99,7 +99,7 @@ def allocate(call: Call) -> Steps:
 
 @declares("mutex.release")
 def release(call: Call, number: int) -> Steps:
-    call.require_chip("dav-3510")
+    call.require(Feature.MUTEXES)
 
     def action(core: Core) -> None:
         taken = core.scratch.setdefault("mutex ids", set())

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ascend_sim.chips import Pipe, Space
+from ascend_sim.chips import Feature, Pipe, Space
 from ascend_sim.instructions import Array, Footprint, Instruction, Operand
 from ascend_sim.isa.system import signed
 from ascend_sim.machine.calls import Call, Steps, declares
@@ -97,7 +97,7 @@ def store(call: Call, word: Operand, value: int) -> Steps:
 
 @declares("scalar.atomic")
 def atomic(call: Call, word: Operand, value: Any, expected: Any, operation: str) -> Steps:
-    call.require_chip("dav-3510")
+    call.require(Feature.SCALAR_ATOMICS)
     supported, formula = ATOMICS[operation]
     _require_type(call, word, UNSIGNED if call.site.origin.api in UNSIGNED_ONLY_IN_CPP else supported)
     operand, wanted = (np.array([each], word.type.storage) for each in (value, expected))
@@ -108,7 +108,7 @@ def atomic(call: Call, word: Operand, value: Any, expected: Any, operation: str)
 def clean(call: Call, where: Operand | None, memory: str = "CACHELINE_OUT") -> Steps:
     """Write back and drop the line at `where`, or every line. Scalar accesses to UB are never cached here."""
     if memory == "CACHELINE_ATOMIC":
-        call.require_chip("dav-3510", "`CACHELINE_ATOMIC`")
+        call.require(Feature.SCALAR_ATOMICS, "`CACHELINE_ATOMIC`")
     if memory == "CACHELINE_UB" or (where and where.space is not Space.GM):
         return None
     coherence = Coherence.of(call.launch)

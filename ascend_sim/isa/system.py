@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from ascend_sim.chips import Generation
 from ascend_sim.machine.calls import Call, Steps, declares
 from ascend_sim.machine.core import Core
 from ascend_sim.numbers.casts import DEFAULT_SATURATION
@@ -12,11 +13,19 @@ ATOMIC_TYPE_BITS, ATOMIC_OPERATION_BITS = range(6, 9), range(9, 11)
 ATOMIC_TYPES = (None, FLOAT, HALF, INT16, INT32, INT8, BFLOAT16)
 ATOMIC_OPERATIONS = ("add", "max", "min")
 WRITABLE_BITS = {
-    "dav-3510": (*ATOMIC_TYPE_BITS, *ATOMIC_OPERATION_BITS, 45, FLOATS_OVERFLOW, 50, 53, CASTS_WRAP, GLOBAL_SATURATION),
-    "dav-2201": (FLOATS_OVERFLOW,),
+    Generation.C310: (
+        *ATOMIC_TYPE_BITS,
+        *ATOMIC_OPERATION_BITS,
+        45,
+        FLOATS_OVERFLOW,
+        50,
+        53,
+        CASTS_WRAP,
+        GLOBAL_SATURATION,
+    ),
+    Generation.C220: (FLOATS_OVERFLOW,),
 }
 UNSIMULATED_BITS = {45: "hifloat8 matrices", 49: "cached UB reads"}
-SYSTEM_TICKS_PER_NS = {"dav-3510": 1.0, "dav-2201": 0.05}
 
 
 def _mask(bits: range) -> int:
@@ -24,11 +33,11 @@ def _mask(bits: range) -> int:
 
 
 def _default_control(call: Call) -> int:
-    return 1 << GLOBAL_SATURATION if call.chip.arch == "dav-3510" else 0
+    return 1 << GLOBAL_SATURATION if call.chip.has(Generation.C310) else 0
 
 
 def _initial_control(call: Call) -> int:
-    return _default_control(call) | (not DEFAULT_SATURATION[call.chip.arch].floats) << FLOATS_OVERFLOW
+    return _default_control(call) | (not DEFAULT_SATURATION.floats) << FLOATS_OVERFLOW
 
 
 def _control(call: Call) -> int:
@@ -85,12 +94,13 @@ def get_control(call: Call, first: int, last: int) -> Steps:
 @declares("system.set_control")
 def set_control(call: Call, value: int | None, first: int, last: int) -> Steps:
     """Without a value, reset the bits."""
-    bits, writable = _bits(call, first, last), WRITABLE_BITS[call.chip.arch]
+    bits, writable = _bits(call, first, last), WRITABLE_BITS[call.chip.generation]
     if value is None:
-        call.require_chip("dav-3510")
+        call.require(Generation.C310)
         value = (_default_control(call) & _mask(bits)) >> first
     if not set(bits) <= set(writable):
-        kind = "unsupported-on-arch" if set(bits) <= set(WRITABLE_BITS["dav-3510"]) else "bad-argument"
+        elsewhere = any(set(bits) <= set(each) for each in WRITABLE_BITS.values())
+        kind = "unsupported-on-arch" if elsewhere else "bad-argument"
         listed = ", ".join(map(str, writable))
         raise call.fault(kind, f"on {call.chip.arch}, {call.site.api} can change only these bits of CTRL: {listed}")
     call.require_range("value", value, 0, (1 << len(bits)) - 1)
@@ -107,7 +117,7 @@ def set_all_control(call: Call, value: int) -> Steps:
 @declares("system.saturation")
 def saturation(call: Call, enabled: bool | None, mode: str) -> Steps:
     """Replies with the flag as it was, and sets it if `enabled` is given."""
-    call.require_chip("dav-2201")
+    call.require(Generation.C220)
     bit = FLOATS_OVERFLOW if mode == "FLOAT" else CASTS_WRAP
     reply = call.reply(not _control(call) >> bit & 1)
     if enabled is not None:
@@ -117,7 +127,7 @@ def saturation(call: Call, enabled: bool | None, mode: str) -> Steps:
 
 @declares("system.ticks")
 def system_ticks(call: Call) -> Steps:
-    ticks_per_cycle = SYSTEM_TICKS_PER_NS[call.chip.arch] / call.chip.ghz
+    ticks_per_cycle = call.chip.system_ticks_per_ns / call.chip.ghz
     return lambda core: core.reply(int(core.now * ticks_per_cycle))
 
 
@@ -128,7 +138,7 @@ def cycles(call: Call) -> Steps:
 
 @declares("system.idle")
 def idle(call: Call, count: int) -> Steps:
-    call.require_chip("dav-3510")
+    call.require(Generation.C310)
 
     def action(core: Core) -> None:
         core.stall += max(count, 0)
@@ -138,7 +148,7 @@ def idle(call: Call, count: int) -> Steps:
 
 @declares("system.usable_ub")
 def usable_ub(call: Call) -> Steps:
-    call.require_chip("dav-3510")
+    call.require(Generation.C310)
     return call.reply(call.chip.usable_ub)
 
 

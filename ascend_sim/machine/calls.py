@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from ascend_sim.checks.bounds import Buffer
 from ascend_sim.checks.reporter import FaultError
-from ascend_sim.chips import CHIPS, Chip, Pipe, Space, Unit
+from ascend_sim.chips import Chip, Pipe, Space, Trait, Unit, chips_with
+from ascend_sim.chips.catalogue import THE_CHIPS
 from ascend_sim.findings import Finding, Severity
 from ascend_sim.instructions import Deferred, Instruction, Operand, Site
 from ascend_sim.machine.trace import Operation
@@ -51,7 +52,7 @@ _USUAL_NOTES = {
     "host-misuse": _UNDEFINED,
     "flag-misuse": _UNDEFINED | {"on_chip": "undefined: the synchronisation may not work, or the kernel may hang"},
     "unsupported-on-arch": {
-        "why": "the two chips, and their two kinds of core, have different instructions for different types",
+        "why": f"{THE_CHIPS}, and their two kinds of core, have different instructions for different types",
         "on_chip": "the kernel does not build, or does not work",
     },
 }
@@ -137,15 +138,16 @@ class Call:
                 + (", or split the work over several calls" * (value > highest > 64)),
             )
 
-    def require_chip(self, arch: str, what: str = "") -> None:
-        if self.chip is not CHIPS[arch]:
+    def require(self, trait: Trait, what: str = "") -> None:
+        """Insist that the chip has `trait`, and otherwise name those that do."""
+        if not self.chip.has(trait):
             message = f"{what or self.site.api} is not available on {self.chip.arch}"
             raise self.fault(
                 "unsupported-on-arch",
                 message,
-                why="the two chips have different instructions",
+                why=f"{THE_CHIPS} have different instructions",
                 on_chip="the kernel does not build",
-                help=f"it needs {arch}",
+                help=f"it needs {chips_with(trait)}",
             )
 
     def place(self, operand: Operand, *spaces: Space) -> Operand:

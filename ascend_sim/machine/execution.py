@@ -17,7 +17,7 @@ from ascend_sim.checks.clocks import GUARDS, Clock, join
 from ascend_sim.checks.regions import Region
 from ascend_sim.checks.reporter import FaultError
 from ascend_sim.checks.visits import VisitedRegion
-from ascend_sim.chips import CHIPS, Pipe, Space, Unit
+from ascend_sim.chips import CHIPS, Feature, Pipe, Space, Unit
 from ascend_sim.chips.parts import PIPES, SPACES
 from ascend_sim.findings import Finding
 from ascend_sim.instructions import Deferred, Footprint, Instruction, Site
@@ -83,7 +83,9 @@ class Execution:
         on_vector = instruction.pipe is Pipe.V
         core.has_raw_vector_calls |= on_vector and not self.automatic
         self.in_order = (
-            instruction.in_order or instruction.pipe is Pipe.S or (on_vector and launch.chip.vector_in_order)
+            instruction.in_order
+            or instruction.pipe is Pipe.S
+            or (on_vector and launch.chip.has(Feature.ORDERED_VECTORS))
         )
         # Among tensor calls alone, the compiler's barriers come to the same as running in order.
         self.compiler_barrier = on_vector and self.automatic

@@ -5,7 +5,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from ascend_sim.checks.clocks import covers
-from ascend_sim.chips import CHIPS, Space
+from ascend_sim.chips import Generation, Space
 from ascend_sim.findings import Finding
 from ascend_sim.instructions import Operand, Site
 from ascend_sim.machine.calls import Action, Call
@@ -13,26 +13,26 @@ from ascend_sim.machine.calls import Action, Call
 if TYPE_CHECKING:
     from ascend_sim.machine.core import Core
 
-# Calls that the guide to static tensors does not list: the chips that lack them, and what to use in their place.
+# Calls that the guide to static tensors does not list: where they are missing, and what to use in their place.
 # It leaves out `Select` and the hardware `SyncAll` on dav-2201 too, but the vendor's own static kernels call them.
 _UNLISTED = {
-    "vector.reduce_sum": (tuple(CHIPS), "`ReduceRepeat`"),
-    "vector.reduce_extreme": (("dav-2201",), "`ReduceRepeat`"),
-    "vector.index": (("dav-2201",), "`SetValue` in a loop"),
-    "vector.add_deq_relu": (("dav-2201",), "`Add`, `Cast` and `Relu`"),
-    "vector.transpose_blocks": (("dav-3510",), "`Transpose`"),
-    "workspace.sync_all": (("dav-2201",), "`CrossCoreSetFlag` and `CrossCoreWaitFlag`"),
+    "vector.reduce_sum": (tuple(Generation), "`ReduceRepeat`"),
+    "vector.reduce_extreme": ((Generation.C220,), "`ReduceRepeat`"),
+    "vector.index": ((Generation.C220,), "`SetValue` in a loop"),
+    "vector.add_deq_relu": ((Generation.C220,), "`Add`, `Cast` and `Relu`"),
+    "vector.transpose_blocks": ((Generation.C310,), "`Transpose`"),
+    "workspace.sync_all": ((Generation.C220,), "`CrossCoreSetFlag` and `CrossCoreWaitFlag`"),
     **dict.fromkeys(
         ("workspace.set", "workspace.wait", "workspace.wait_turn", "workspace.pass_turn"),
-        (tuple(CHIPS), "`CrossCoreSetFlag` and `CrossCoreWaitFlag`"),
+        (tuple(Generation), "`CrossCoreSetFlag` and `CrossCoreWaitFlag`"),
     ),
-    "high_level": (tuple(CHIPS), "calls of the basic API"),
+    "high_level": (tuple(Generation), "calls of the basic API"),
 }
 
 
 def unlisted(call: Call, arguments: Sequence[Any]) -> Iterator[Action]:
     """The check of a call that only a kernel with a `TPipe` may make."""
-    chips, instead = _UNLISTED.get(call.name) or _UNLISTED.get(call.name.partition(".")[0]) or ((), "")
+    generations, instead = _UNLISTED.get(call.name) or _UNLISTED.get(call.name.partition(".")[0]) or ((), "")
 
     def describe() -> Finding:
         return call.finding(
@@ -48,7 +48,9 @@ def unlisted(call: Call, arguments: Sequence[Any]) -> Iterator[Action]:
         if not core.history.has_tpipe:
             core.report((call.site, "unlisted"), describe)
 
-    if call.chip.arch in chips and not any(isinstance(each, Operand) and not each.is_tensor for each in arguments):
+    if call.chip.generation in generations and not any(
+        isinstance(each, Operand) and not each.is_tensor for each in arguments
+    ):
         yield check
 
 

@@ -1,8 +1,9 @@
-"""Which conversions `Cast` offers on each chip, and how a kernel starts out treating overflow."""
+"""Which conversions `Cast` offers in each generation, and how a kernel starts out treating overflow."""
 
 from dataclasses import dataclass
 from typing import TypeAlias
 
+from ascend_sim.chips import Generation
 from ascend_sim.numbers.rounding import RoundMode
 from ascend_sim.numbers.types import (
     BFLOAT16,
@@ -47,7 +48,7 @@ def _from(source: NumberType, modes: Modes, *targets: NumberType) -> CastTable:
     return {(source, target): modes for target in targets}
 
 
-_BOTH_CHIPS: CastTable = {
+_COMMON: CastTable = {
     **_from(INT4, _NONE, HALF),
     **_from(INT8, _NONE, HALF),
     **_from(UINT8, _NONE, HALF),
@@ -66,7 +67,7 @@ _BOTH_CHIPS: CastTable = {
     **_from(INT64, _FIVE, FLOAT),
 }
 
-_NEW_ON_3510: CastTable = {
+_ONLY_C310: CastTable = {
     **_from(INT4, _NONE, INT16, BFLOAT16),
     **_from(INT8, _NONE, INT16, INT32),
     **_from(UINT8, _NONE, UINT16, UINT32),
@@ -94,21 +95,21 @@ _NEW_ON_3510: CastTable = {
 
 # `AscendC::Cast` on tensors, as documented. The vendor's own examples also pass CAST_NONE for half to int8_t on
 # dav-3510, so CAST_NONE in place of a listed CAST_RINT merits a warning rather than an error.
-TENSOR_CASTS: dict[str, CastTable] = {
-    "dav-2201": {
-        **_BOTH_CHIPS,
+TENSOR_CASTS: dict[Generation, CastTable] = {
+    Generation.C220: {
+        **_COMMON,
         **_from(INT16, _FIVE | _NONE, HALF),
         **_from(HALF, _FIVE | _NONE, INT4, INT8, UINT8),
         **_from(INT32, _FIVE | _NONE, FLOAT),
     },
-    "dav-3510": _BOTH_CHIPS | _NEW_ON_3510,
+    Generation.C310: _COMMON | _ONLY_C310,
 }
 
-# `Reg::Cast`, on dav-3510 alone. CAST_NONE stands for the trait's RoundMode::UNKNOWN.
+# `Reg::Cast`. CAST_NONE stands for the trait's RoundMode::UNKNOWN.
 REGISTER_CASTS: CastTable = {
     **{
         (INT4X2 if source is INT4 else source, INT4X2 if target is INT4 else target): modes
-        for (source, target), modes in TENSOR_CASTS["dav-3510"].items()
+        for (source, target), modes in TENSOR_CASTS[Generation.C310].items()
         if source is not target and (source, target) != DEQUANTISING
         if not {source, target} & {DOUBLE, COMPLEX32, COMPLEX64}
     },
@@ -135,7 +136,4 @@ class Saturation:
 # `floats` is inferred, since the vendor's pages disagree. CTRL[48] is listed with a default of "saturate", and the
 # conversion rules say that overflow saturates by default. But kernel start-up leaves that one bit alone, and the
 # boundary-value pages of both chips and the SIMT conversion overview all give inf and NaN as the default.
-DEFAULT_SATURATION: dict[str, Saturation] = {
-    "dav-2201": Saturation(floats=False, integers=True),
-    "dav-3510": Saturation(floats=False, integers=True),
-}
+DEFAULT_SATURATION = Saturation(floats=False, integers=True)

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ascend_sim.chips import Chip, Pipe, Unit
-from ascend_sim.chips.catalogue import DAV_2201, KB
+from ascend_sim.chips import Chip, Feature, Pipe, Unit
+from ascend_sim.chips.parts import KB
 from ascend_sim.findings import Finding, Location, plural
 from ascend_sim.timing import analysis, costs, profiles
 from ascend_sim.timing.profiles import Trace
@@ -79,9 +79,10 @@ class _SlowestCore:
             strided = [each for each in operands if each["end"] - each["start"] != each["bytes"]]
             places = dict.fromkeys(f"`{each['name']}` at byte {each['start']}" for each in strided or operands)
             shift = "start its sources 256 bytes apart, modulo 512, by making the first buffer 256 bytes longer"
-            if self.chip is DAV_2201:
+            if not self.chip.has(Feature.REGISTERS):
                 alone = sum(not each["writes"] for each in operands) < 2
-                shift = f"{'' if alone else f'{shift}, and '}put the result in another 64 KB of UB"
+                away = f"put the result in another {self.chip.banks.stretch // KB} KB of UB"
+                shift = away if alone else f"{shift}, and {away}"
             yield Finding(
                 "bank-conflict",
                 "advice",

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from ascend_sim.chips import Chip, Pipe
-from ascend_sim.chips.catalogue import DAV_3510
 from ascend_sim.chips.parts import REPEAT_BYTES
 from ascend_sim.findings import line_name
 from ascend_sim.instructions import Array
@@ -245,11 +244,11 @@ def gm_bytes(trace: Trace) -> int:
 
 
 def peak_per_cycle(chip: Chip, pipe: Pipe, type_name: str) -> float:
-    """The most operations that one core's pipe M or V can do in a cycle. dav-3510 issues two vector ones at a time."""
+    """The most operations that one core's pipe M or V can do in a cycle."""
     bits = TYPES[type_name].bits
     if pipe is Pipe.M:
         return 2 * 256**3 / cube.mmad(chip, 256, 256, 256, bits).cycles
-    return REPEAT_BYTES * 8 / bits * (2 if chip is DAV_3510 else 1)
+    return REPEAT_BYTES * 8 / bits * chip.rates.vector_issue
 
 
 def arithmetic(trace: Trace) -> Counter[tuple[Pipe, str]]:

@@ -7,9 +7,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from ascend_sim.chips import Chip, Space
-from ascend_sim.chips.banks import bank_of
-from ascend_sim.chips.catalogue import DAV_2201
+from ascend_sim.chips import Chip, Feature, Space
 from ascend_sim.chips.parts import BLOCK_BYTES, REPEAT_BYTES
 from ascend_sim.instructions import Footprint
 
@@ -21,11 +19,12 @@ def passes(chip: Chip, reads: Sequence[Footprint], writes: Sequence[Footprint]) 
     """1 if nothing collides. The first repeats stand for all."""
     sources, results = ([_rows(each) for each in side if _is_strided(each)] for side in (reads, writes))
     written = {row for rows in results for row in rows[:ROWS]}
-    # On dav-2201 a result is written while the next repeat's sources are read.
-    read = {row for rows in sources for row in (rows[ROWS:] or rows if chip is DAV_2201 else rows[:ROWS])}
-    read_banks, written_banks = ([bank_of(chip, row) for row in rows] for rows in (read, written))
+    in_registers = chip.has(Feature.REGISTERS)
+    # Without registers, a result is written while the next repeat's sources are read.
+    read = {row for rows in sources for row in (rows[:ROWS] if in_registers else rows[ROWS:] or rows)}
+    read_banks, written_banks = ([chip.banks.of(row) for row in rows] for rows in (read, written))
     written_groups = [group for group, _ in written_banks]
-    if chip is not DAV_2201:  # Loads and stores are separate steps there, which the core fits round each other.
+    if in_registers:  # Loads and stores are separate steps there, which the core fits round each other.
         return max(_most(read_banks), _most(written_groups), 1)
     together = read_banks + written_banks if any(len(rows) > ROWS for rows in sources) else []
     return max(_most([group for group, _ in read_banks]), _most(written_groups), _most(together), 1)

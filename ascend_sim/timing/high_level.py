@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from ascend_sim.chips import Chip
+from ascend_sim.chips import Chip, Feature, Work
 from ascend_sim.timing.costs import Cost
-from ascend_sim.timing.vector import Work, on_ub
+from ascend_sim.timing.vector import on_ub
 
 Pass = tuple[Work, int]  # One instruction, and its repeats.
 LANES = 64
@@ -39,9 +39,9 @@ def passes_of(function: str, repeats: int) -> list[Pass]:
 def sequence(chip: Chip, passes: Sequence[Pass], rounds: int) -> Cost:
     """`rounds` is the number of pieces into which a small temporary buffer cuts the work.
 
-    On dav-2201 each instruction waits for the one before. On dav-3510 they form one vector function.
+    Each instruction waits for the one before, unless the chip keeps them in order by itself.
     """
     costs = [on_ub(chip, work, repeats, LANES, (), ())[0] for work, repeats in passes]
     latency = max(cost.latency for cost in costs)
-    waits = rounds * (1 if chip.vector_in_order else len(costs)) - 1
+    waits = rounds * (1 if chip.has(Feature.ORDERED_VECTORS) else len(costs)) - 1
     return Cost(sum(cost.cycles for cost in costs) + waits * latency, latency)

@@ -226,11 +226,11 @@ def _preprocess(source: Source, options: BuildOptions, *, device: bool, for_cube
 def _expand(source: Source, options: BuildOptions, *, device: bool, for_cube: bool = False) -> Tokens:
     chip = chip_named(options.arch)
     facts = {f"ASCEND_SIM_{space.name}": size for space, size in chip.capacity.items()}
-    facts |= {"ASCEND_SIM_ARCH": chip.number, "ASCEND_SIM_USABLE_UB": chip.offered_ub}
+    facts |= {f"ASCEND_SIM_{chip.generation.name}": 1, "ASCEND_SIM_USABLE_UB": chip.offered_ub}
     defines = [*(f"{name}={value}" for name, value in facts.items()), *options.defines]
     kind = "CUBE" if for_cube else "VEC"
     defines += [f"ASCEND_SIM_FOR_CUBE={for_cube:d}"]
-    defines += [f"__NPU_ARCH__={chip.number}", f"__DAV_{kind}__", f"__DAV_{chip.core_name}_{kind}__"] * device
+    defines += [f"__NPU_ARCH__={chip.number}", f"__DAV_{kind}__", f"__DAV_{chip.generation.name}_{kind}__"] * device
     # After the prelude, not on the command line: -DN=8 must not reach into our own headers.
     text = "".join(f"#define {name} {value if equals else 1}\n" for name, equals, value in _split(defines))
     text = f"#pragma GCC system_header\n{text}#include <ascend_sim/chip.h>\n"

@@ -12,15 +12,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ascend_sim.chips import CHIPS
-from ascend_sim.chips.catalogue import ARCH_OF_FAMILY
+from ascend_sim.chips.catalogue import arch_of
 from ascend_sim.findings import CompileError, SetupError
 from ascend_sim.toolchain import build, compiler, home
 from ascend_sim.toolchain.build import BuildOptions, Source
 
-USAGE = """\
+USAGE = f"""\
 ascend-sim's stand-in for bisheng. What it builds runs on the simulator, not on an NPU.
 
-usage: bisheng FILE... --npu-arch=dav-3510|dav-2201 [-o OUT] [OPTION...]
+usage: bisheng FILE... --npu-arch={"|".join(CHIPS)} [-o OUT] [OPTION...]
   -c, -dc                   an object file; with -dc, device code may call that of other files
   -shared, -lib             a shared or a static library
   -x asc                    the files that follow are Ascend C, whatever their names
@@ -75,11 +75,6 @@ class Command:
             raise UsageError(f"{problem}: pass " + " or ".join(f"--npu-arch={arch}" for arch in CHIPS))
         defines, search = tuple(self.defines), tuple(self.search)
         return BuildOptions(arch, self.simt, self.auto_sync, self.separate, self.standard, defines, search)
-
-
-def arch_of(product: str) -> str:
-    """Empty for a chip that we lack."""
-    return next((arch for soc, arch in ARCH_OF_FAMILY.items() if product.lower().startswith(soc.lower())), "")
 
 
 def parse(arguments: Sequence[str]) -> Command:

@@ -3,8 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from ascend_sim.chips import Chip, Space, Unit
-from ascend_sim.chips.catalogue import DAV_3510
+from ascend_sim.chips import Chip, Feature, Space, Unit
 from ascend_sim.views.figure import Figure
 from ascend_sim.views.scene import MARGIN, WIDTH, Point, Scene, size_text
 from ascend_sim.views.theme import PIPE_JOBS
@@ -127,6 +126,6 @@ class ChipMap(Figure):
                 scene.box(*part, "paper", opacity=0, radius=3, tip=f"{name}: {text}")
         scene.height += 6
         direct = "can also pass data directly: L0C to UB, UB to L1 and L1 to UB"
-        between = direct if chip is DAV_3510 else "pass data through GM"
+        between = direct if chip.has(Feature.DIRECT_PATHS) else "pass data through GM"
         scene.paragraph(f"{self._count()} The two kinds {between}.", "muted", size=11)
         return scene

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from ascend_sim.chips.banks import bank_of
 from ascend_sim.findings import plural
 from ascend_sim.instructions import Array
 from ascend_sim.machine.watch import Watch, unpack
@@ -163,9 +162,9 @@ class MemoryMap(Figure):
         elements, top = np.arange(len(values))[self["page"] :][:PAGE], scene.height + 8
         shown, missing = values[elements], unwritten[elements]
         addresses = buffer.start + elements * self.type.bits // 8
-        groups, banks = bank_of(self.launch.chip, addresses)
+        groups, banks = self.launch.chip.banks.of(addresses)
         if by_bank := self["banks"] and buffer.space == "UB":
-            codes, fills = groups, [(SERIES[group % 4], 0.25 + 0.25 * (group // 4 % 2)) for group in range(16)]
+            codes, fills = groups % 16, [(SERIES[group % 4], 0.25 + 0.25 * (group // 4 % 2)) for group in range(16)]
         else:
             sizes = np.nan_to_num(np.where(missing, 0, shown).real.astype(float), posinf=0, neginf=0)
             low, high = sizes[~missing].min(initial=np.inf), sizes[~missing].max(initial=-np.inf)

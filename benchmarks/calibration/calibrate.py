@@ -16,8 +16,7 @@ from cases import case_of, published
 from fitting import Paths, settled_fit, starting_values
 from tracing import NAMES
 
-from ascend_sim.chips import CHIPS
-from ascend_sim.chips.catalogue import DAV_2201
+from ascend_sim.chips import CHIPS, Feature
 from ascend_sim.chips.timings import FITTED
 
 ALL = ""  # In place of the family that is left out.
@@ -25,10 +24,8 @@ ALL = ""  # In place of the family that is left out.
 
 def main() -> None:
     cases, paths = {row: case_of(row) for row in published()}, Paths()
-    timings = {}
-    for chip, family in dict.fromkeys(
-        [*((chip, ALL) for chip in CHIPS.values()), *((r.chip, r.family) for r in cases)]
-    ):
+    timings, chips = {}, [chip for chip in CHIPS.values() if any(row.chip is chip for row in cases)]
+    for chip, family in dict.fromkeys([*((chip, ALL) for chip in chips), *((r.chip, r.family) for r in cases)]):
         others = [(row, case) for row, case in cases.items() if row.chip is chip and row.family != family]
         timings[chip, family] = settled_fit(chip, others, paths, timings.get((chip, ALL), starting_values(chip)))
         print(f"{chip.arch}, leaving out {family or 'nothing'}: {time.process_time():.0f} s of CPU", flush=True)
@@ -37,9 +34,11 @@ def main() -> None:
         for row, case in cases.items()
     ]
 
-    fitted = {arch: dict(zip(NAMES, timings[chip, ALL].tolist(), strict=True)) for arch, chip in CHIPS.items()}
-    for name in NAMES[NAMES.index("register_latency") :]:  # It has neither registers nor threads.
-        del fitted[DAV_2201.arch][name]
+    fitted = {chip.arch: dict(zip(NAMES, timings[chip, ALL].tolist(), strict=True)) for chip in chips}
+    for chip in chips:
+        if not chip.has(Feature.REGISTERS) and not chip.has(Feature.SIMT):
+            for name in NAMES[NAMES.index("register_latency") :]:
+                del fitted[chip.arch][name]
     FITTED.write_text(json.dumps(fitted, indent=2) + "\n")
     print(report.publish(results))
 

@@ -16,7 +16,7 @@ import numpy as np
 
 from ascend_sim.chips import Chip, chip_named
 from ascend_sim.isa.matmul.tiling import Tiling
-from ascend_sim.isa.simt.blocks import MOST_SHARED_BYTES
+from ascend_sim.isa.simt.blocks import most_shared_bytes
 
 HERE = Path(__file__).parent
 SIDE = 8192
@@ -220,7 +220,8 @@ def simt_add(row: Row) -> Case:
 def table_lookup(row: Row) -> Case:
     count, entries = row.sizes
     job = _simt(row, "lookup", 1024, Gm(4 * entries), *[Gm(4 * count)] * 2, count, row.says("bypass"))
-    return whole(job._replace(configuration=(*job.configuration, MOST_SHARED_BYTES)))  # It leaves the smallest cache.
+    shared = most_shared_bytes(row.chip)  # It leaves the smallest cache.
+    return whole(job._replace(configuration=(*job.configuration, shared)))
 
 
 def sincos(row: Row) -> Case:

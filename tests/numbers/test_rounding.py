@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from ascend_sim.chips import Generation
 from ascend_sim.numbers import types as t
 from ascend_sim.numbers.casts import DEFAULT_SATURATION, REGISTER_CASTS, TENSOR_CASTS
 from ascend_sim.numbers.rounding import RoundMode, convert, narrow, widen
@@ -186,12 +187,12 @@ def test_hybrid_rounding_follows_the_low_bits():
     assert [cast(value, t.HALF, t.HIFLOAT8, HYBRID) for value in halves] == [16, 20, 16, 20, -20]
 
 
-@pytest.mark.parametrize("pair", TENSOR_CASTS["dav-3510"] | REGISTER_CASTS, ids=str)
+@pytest.mark.parametrize("pair", TENSOR_CASTS[Generation.C310] | REGISTER_CASTS, ids=str)
 def test_long_strided_and_empty_arrays_convert_like_short_ones(pair):
     source, target = pair
     raw = np.random.default_rng(0).integers(0, 256, (32, 256 * source.size), np.uint8)
     stored, before = raw.view(source.storage)[:, ::2], raw.copy()
-    for mode in (TENSOR_CASTS["dav-3510"] | REGISTER_CASTS)[pair]:
+    for mode in (TENSOR_CASTS[Generation.C310] | REGISTER_CASTS)[pair]:
         whole = convert(stored, source, target, mode, saturate=True)
         rows = np.stack([convert(row, source, target, mode, saturate=True) for row in stored])
         assert whole.dtype == target.storage
@@ -240,6 +241,5 @@ def test_bad_requests_name_their_cause():
         cast(1, t.COMPLEX64, t.FLOAT)
 
 
-@pytest.mark.parametrize("arch", TENSOR_CASTS)
-def test_casts_to_integers_saturate_by_default(arch):
-    assert cast(300, t.HALF, t.INT8, RINT, DEFAULT_SATURATION[arch].applies(t.HALF, t.INT8)) == 127
+def test_casts_to_integers_saturate_by_default():
+    assert cast(300, t.HALF, t.INT8, RINT, DEFAULT_SATURATION.applies(t.HALF, t.INT8)) == 127

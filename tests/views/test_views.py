@@ -10,7 +10,6 @@ import pytest
 import ascend_sim
 from ascend_sim import views
 from ascend_sim.chips import CHIPS
-from ascend_sim.chips.banks import bank_of
 from ascend_sim.runs import Run
 from ascend_sim.timing import analysis
 
@@ -157,8 +156,8 @@ def test_layouts_agree_with_reshaping():
 
 
 def test_banks():
-    assert [bank_of(CHIPS["dav-3510"], at) for at in (31, 32, 256, 512)] == [(0, 0), (1, 0), (0, 1), (0, 0)]
-    assert [bank_of(CHIPS["dav-2201"], at) for at in (256, 512, 0x10020)] == [(8, 0), (0, 0), (1, 1)]
+    assert [CHIPS["dav-3510"].banks.of(at) for at in (31, 32, 256, 512)] == [(0, 0), (1, 0), (0, 1), (0, 0)]
+    assert [CHIPS["dav-2201"].banks.of(at) for at in (256, 512, 0x10020)] == [(8, 0), (0, 0), (1, 1)]
 
 
 @pytest.mark.parametrize(("stride", "lines"), [(1, "1 line"), (2, "2 lines"), (16, "16 lines")])

@@ -14,7 +14,7 @@ from ascend_sim.checks.reporter import FaultError
 from ascend_sim.checks.thread_places import THREAD_BITS, WARP, Home, Names, Place, ThreadSite
 from ascend_sim.checks.thread_requests import Requests
 from ascend_sim.checks.threads import findings_of
-from ascend_sim.chips import Space, Unit
+from ascend_sim.chips import Feature, Space, Unit
 from ascend_sim.device import records
 from ascend_sim.device.native import NativeProgram
 from ascend_sim.device.threads.native import BlockQueue, NativeThreads
@@ -118,7 +118,7 @@ class Driver:
         self.samples.append(self.native.take_samples())
         places, requests = self.places(), Requests.of(self.samples[-1])
         seen = Sample(requests, places, thread_requests.uses_of(requests, places, layout.GM_START), self.names)
-        return seen.rates(blocks.cache_bytes(self.facts["shared_bytes"]), self.launch.busy_cores)
+        return seen.rates(blocks.cache_bytes(self.launch.chip, self.facts["shared_bytes"]), self.launch.busy_cores)
 
     def cycles(self, rows: Array, rates: warps.Rates) -> list[float]:
         """For each block: its own counts, at the rates that the sample shows."""
@@ -180,7 +180,7 @@ def finish_threads(launch: Launch) -> dict[str, Any] | None:
         "registers": blocks.registers_for(bound) if bound else None,
         "stores": list(driver.native.last_stores(places)),
         "shared_bytes": shared,
-        "cache_bytes": blocks.cache_bytes(shared),
+        "cache_bytes": blocks.cache_bytes(launch.chip, shared),
         "divergence": thread_requests.divergence(requests, places),
         **thread_requests.described(requests, uses, places, names),
     }
@@ -188,7 +188,7 @@ def finish_threads(launch: Launch) -> dict[str, Any] | None:
 
 @declares("threads.outside")
 def outside_a_thread(call: Call, is_function: int) -> Steps:
-    call.require_chip(blocks.ARCH, "SIMT")
+    call.require(Feature.SIMT, "SIMT")
     if is_function:
         message, fix = "a `__simt_vf__` function is called directly", "start it with `asc_vf_call<f>(dim3(n), ...)`"
     else:

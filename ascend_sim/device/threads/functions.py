@@ -16,7 +16,7 @@ from ascend_sim.checks.accesses import Access
 from ascend_sim.checks.bounds import Buffer
 from ascend_sim.checks.clocks import Clock, History, covers
 from ascend_sim.checks.thread_places import Place, ThreadSite
-from ascend_sim.chips import Pipe, Space
+from ascend_sim.chips import Feature, Pipe, Space
 from ascend_sim.device.threads.driver import Driver, sample
 from ascend_sim.device.threads.native import BlockQueue, Task
 from ascend_sim.instructions import Array, Footprint, Instruction, Operand, Site
@@ -45,12 +45,12 @@ class Earlier:
 
 @declares("threads.function")
 def start_threads(call: Call, size: tuple[int, ...], function: int, arguments: int, argument_bytes: int) -> Steps:
-    call.require_chip(blocks.ARCH, "a SIMT vector function")
+    call.require(Feature.SIMT, "a SIMT vector function")
     if problem := blocks.thread_problem(size, blocks.MOST_THREADS):
         raise call.fault("bad-argument", f"{call.site.api} asks for {problem}")
     ends = [each.end for each in call.state.buffers if each.space is Space.UB and each.kind != "pool"]
     shared_bytes = max([call.launch.grid.dynamic_ub, *ends])
-    if problem := blocks.shared_problem(shared_bytes):
+    if problem := blocks.shared_problem(call.chip, shared_bytes):
         raise call.fault("capacity", f"a kernel with a SIMT vector function uses {problem}", help="use smaller tiles")
 
     control = call.get("ctrl")

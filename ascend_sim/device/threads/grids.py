@@ -59,7 +59,7 @@ class ThreadLaunch(Launch):
             if (array.number, array.end - array.start) == (declaration, length):
                 return array
         driver.facts["shared_bytes"] += size or 0
-        if problem := blocks.shared_problem(driver.facts["shared_bytes"]):
+        if problem := blocks.shared_problem(call.chip, driver.facts["shared_bytes"]):
             raise call.fault(
                 "capacity",
                 f"with `{name}`, a block needs {problem}",

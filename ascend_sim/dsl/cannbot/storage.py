@@ -5,7 +5,8 @@ from dataclasses import dataclass, field, replace
 from enum import Enum
 from typing import Any
 
-from ascend_sim.chips import Space, chip_named
+from ascend_sim.chips import Generation, Space
+from ascend_sim.chips.catalogue import reference_chip
 from ascend_sim.chips.layouts import SIDE, padded
 from ascend_sim.dsl import values
 from ascend_sim.dsl.cannbot import regions
@@ -25,7 +26,7 @@ from ascend_sim.dsl.code import current
 from ascend_sim.dsl.mistakes import MistakeError, gap
 from ascend_sim.dsl.values import DTYPES, Scalar, Value, cpp, described
 
-CHIP = chip_named("dav-3510")
+CHIP = reference_chip(Generation.C310)
 MOST_CROSS_CORE_SLOTS = 8
 ROOM = {
     **{

@@ -169,8 +169,8 @@ def print(value: Any, *, label: str | None = None, mode: str = "ring") -> None:
 
 @dataclass(frozen=True)
 class PlatformInfo:
-    soc_version: str = "DAV_3510"
-    short_soc_version: str = "Ascend950"
+    soc_version: str = f"DAV_{CHIP.number}"
+    short_soc_version: str = CHIP.families[0]
     npu_arch: str = CHIP.arch
     core_num: int = CHIP.cores[Unit.AIC]
     cube_core_num: int = CHIP.cores[Unit.AIC]

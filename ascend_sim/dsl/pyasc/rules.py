@@ -12,7 +12,7 @@ from ascend_sim.dsl.language import Language, Position
 from ascend_sim.dsl.mistakes import MistakeError
 from ascend_sim.dsl.pyasc.enums import ENUMS, snake
 from ascend_sim.dsl.pyasc.forms import CONSTANT_HELP, SPELLINGS
-from ascend_sim.dsl.pyasc.tiling import ARCH
+from ascend_sim.dsl.pyasc.tiling import CHIP
 from ascend_sim.dsl.values import DType, Scalar, Value
 from ascend_sim.findings import Finding
 
@@ -153,7 +153,7 @@ def _field(finding: Finding, found: re.Match[str]) -> str:
 
 PYASC = Language(
     "pyasc",
-    ARCH,
+    CHIP.arch,
     values.INT32,
     reword,
     _check_syntax,

@@ -7,14 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from ascend_sim.chips import Chip, chip_named
+from ascend_sim.chips import Chip, Generation
+from ascend_sim.chips.catalogue import reference_chip
 from ascend_sim.chips.layouts import count
 from ascend_sim.dsl.mistakes import unknown
 from ascend_sim.dsl.pyasc.enums import ENUMS, header, snake
 from ascend_sim.isa.host import RefusedError
 from ascend_sim.isa.matmul.tiling import choose
 
-ARCH = "dav-2201"
+CHIP = reference_chip(Generation.C220)
 _HEADER = header("high_level/matmul_tiling.h")
 _IRREGULAR = {"Ka": "k_a", "Kb": "k_b", "stepKa": "step_k_a", "stepKb": "step_k_b"}
 FIELDS = {
@@ -47,7 +48,7 @@ class TCubeTiling:
 
 
 def get_ascendc_platform() -> Chip:
-    return chip_named(ARCH)
+    return CHIP
 
 
 class MatmulApiTiling:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ascend_sim.chips import Space
+from ascend_sim.chips import Feature, Space
 from ascend_sim.chips.parts import BLOCK_BYTES
 from ascend_sim.instructions import Array, Fields, Footprint, Instruction, Operand
 from ascend_sim.isa.copy.paths import move
@@ -110,7 +110,7 @@ def check_distinct(call: Call, dst: Footprint, remedy: str) -> None:
 @declares("copy.loop")
 def set_loop(call: Call, settings: Fields, direction: str) -> Steps:
     """Set some of the loop mode's fields, which repeat every copy in one direction."""
-    call.require_chip("dav-3510")
+    call.require(Feature.COPY_LOOPS)
     on_chip_side = "DstStride" if direction == "OUT_TO_UB" else "SrcStride"
     for name, value in settings.items:
         on_chip = name.endswith(on_chip_side)
@@ -123,6 +123,6 @@ def set_loop(call: Call, settings: Fields, direction: str) -> Steps:
 
 @declares("copy.no_loop")
 def reset_loop(call: Call, direction: str) -> Steps:
-    call.require_chip("dav-3510")
+    call.require(Feature.COPY_LOOPS)
     call.set(**{direction: None})
     return None

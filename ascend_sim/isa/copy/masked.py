@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ascend_sim.chips import Space
+from ascend_sim.chips import Generation, Space
 from ascend_sim.chips.parts import BLOCK_BYTES
 from ascend_sim.instructions import Fields, Footprint, Operand
 from ascend_sim.instructions.instruction import unchanged
@@ -18,12 +18,12 @@ MOST_REPEAT_STRIDE = 4095
 def copy_lanes(call: Call, dst: Operand, src: Operand, given: int | Fields) -> Steps:
     dst, src = call.place(dst, Space.UB), call.place(src, Space.UB)
     if isinstance(given, int):
-        call.require_chip("dav-3510", "`Copy` with a count")
+        call.require(Generation.C310, "`Copy` with a count")
     else:
         for name, stride in zip(("dstRepeatSize", "srcRepeatSize"), given.strides, strict=False):
             call.require_range(name, stride, 0, MOST_REPEAT_STRIDE)
-        if call.chip.arch == "dav-2201" and dst.type.bits not in (16, 32):
-            call.require_chip("dav-3510", f"`Copy` on `{dst.type}`")
+        if dst.type.bits not in (16, 32):
+            call.require(Generation.C310, f"`Copy` on `{dst.type}`")
         if call.get("mask_is_count"):
             return _counted_rows(call, dst, src, given)
     extent = extent_of(call, given, [dst, src], any_width=True)

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from ascend_sim.chips import CHIPS, Pipe, Space, Unit
+from ascend_sim.chips import Feature, Pipe, Space, Unit
 from ascend_sim.chips.parts import REPEAT_BYTES
 from ascend_sim.instructions import Array, Footprint, Instruction, Operand
 from ascend_sim.instructions.footprints import first_overlap
@@ -25,7 +25,7 @@ Route = tuple[Space, Space]  # From, to.
 @dataclass(frozen=True)
 class Path:
     pipe: Pipe
-    only_on: str | None = None  # The one chip that has it.
+    needs: Feature | None = None  # None: every chip has it.
     bytes_per_cycle: float = REPEAT_BYTES  # Unless one end is GM.
     to_partner: bool = False  # It ends in the memory of the other kind of core.
 
@@ -63,7 +63,7 @@ def _dispatch(call: Call, dst: Operand, src: Operand, *arguments: Any) -> Steps:
 
 
 def _check_way_to_l1(call: Call, dst: Operand) -> None:
-    has_path = call.chip.arch == "dav-3510"
+    has_path = call.chip.has(Feature.DIRECT_PATHS)
     if call.get("has_matmul") or (has_path and call.launch.options.ssbuf):
         return
     call.report(
@@ -95,8 +95,8 @@ def move(
         message = f"{call.site.api} would copy from {route[0].name} to {route[1].name}, and no pipe does that"
         raise call.fault("bad-argument", message, help="check where each tensor lives")
     path = PATHS[route]
-    if path.only_on and call.chip is not CHIPS[path.only_on]:
-        call.require_chip(path.only_on, f"a copy from {route[0].name} to {route[1].name}")
+    if path.needs:
+        call.require(path.needs, f"a copy from {route[0].name} to {route[1].name}")
     to_partner = path.to_partner or dst.operand.queue_buffer in call.get("cube_s_buffers", ())
     if to_partner and dst.operand.partner is None:
         dst = replace(dst, operand=replace(dst.operand, partner=0))

@@ -1,8 +1,8 @@
-"""The C API's copies between GM and UB. The same arguments have different units on the two chips."""
+"""The C API's copies between GM and UB. The same arguments have different units in each generation."""
 
 from dataclasses import replace
 
-from ascend_sim.chips import Space
+from ascend_sim.chips import Generation, Space
 from ascend_sim.chips.parts import BLOCK_BYTES
 from ascend_sim.instructions import Operand
 from ascend_sim.isa.copy.bursts import Bursts, Padding, copy_bursts, whole_blocks
@@ -37,7 +37,7 @@ def copy_rows(
 ) -> Steps:
     dst, src = _placed(call, dst, src, route)
     _check_counts(call, count, length)
-    if route == "ub2ub" or call.chip.arch == "dav-2201":
+    if route == "ub2ub" or call.chip.has(Generation.C220):
         return copy_bursts(call, dst, src, in_blocks(count, length, first, second))
     return _strided(call, dst, src, count, length, first, second, Padding())
 
@@ -45,8 +45,10 @@ def copy_rows(
 @declares("copy.any_bytes")
 def copy_any_bytes(call: Call, dst: Operand, src: Operand, size: int, route: str) -> Steps:
     dst, src = _placed(call, dst, src, route)
-    if size % BLOCK_BYTES and call.chip.arch == "dav-3510":
-        message = f"on dav-3510 this form of {call.site.api} is documented for multiples of 32 bytes only, not {size}"
+    if size % BLOCK_BYTES and call.chip.has(Generation.C310):
+        message = (
+            f"on {call.chip.arch} this form of {call.site.api} is documented for multiples of 32 bytes only, not {size}"
+        )
         call.report("misaligned", message, "warning", help="use the form with `n_burst` = 1 and `len_burst` = the size")
     return copy_bursts(call, dst, src, Bursts(1, size), Padding() if dst.space is Space.UB else None)
 
@@ -56,7 +58,7 @@ def copy_gapped(
     call: Call, dst: Operand, src: Operand, count: int, length: int, left: int, right: int, src_gap: int, dst_gap: int,
     route: str,
 ) -> Steps:  # fmt: skip
-    call.require_chip("dav-2201", f"this form of {call.site.api}")
+    call.require(Generation.C220, f"this form of {call.site.api}")
     dst, src = _placed(call, dst, src, route)
     _check_counts(call, count, length)
     left, right = padding_bytes(call, dst, left, right)
@@ -74,7 +76,7 @@ def copy_strided_in(
     call: Call, dst: Operand, src: Operand, count: int, length: int, left: int, right: int, constant: bool,
     cache_mode: int, src_stride: int, dst_stride: int,
 ) -> Steps:  # fmt: skip
-    call.require_chip("dav-3510", f"this form of {call.site.api}")
+    call.require(Generation.C310, f"this form of {call.site.api}")
     dst, src = _placed(call, dst, src, "gm2ub")
     _check_counts(call, count, length)
     left, right = padding_bytes(call, dst, left, right)
@@ -87,7 +89,7 @@ def copy_strided_in(
 def copy_strided_out(
     call: Call, dst: Operand, src: Operand, count: int, length: int, cache_mode: int, dst_stride: int, src_stride: int
 ) -> Steps:
-    call.require_chip("dav-3510", f"this form of {call.site.api}")
+    call.require(Generation.C310, f"this form of {call.site.api}")
     dst, src = _placed(call, dst, src, "ub2gm")
     _check_counts(call, count, length)
     dst = replace(dst, bypasses_l2=cache_mode >= FIRST_UNCACHED_MODE)

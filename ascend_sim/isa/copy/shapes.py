@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ascend_sim.chips import Pipe, Space, Unit
+from ascend_sim.chips import Feature, Pipe, Space, Unit
 from ascend_sim.chips.parts import BLOCK_BYTES
 from ascend_sim.instructions import Array, Fields, Footprint, Instruction, Operand
 from ascend_sim.isa.copy import atomics
@@ -90,14 +90,14 @@ def copy_ndim(
 
 @declares("copy.ndim_setting")
 def set_ndim(call: Call, register: str, first: int, second: int) -> Steps:
-    call.require_chip("dav-3510")
+    call.require(Feature.NDDMA)
     call.set(**{f"ndim_{register}": (first, second)})
     return None
 
 
 @declares("copy.ndim_pad_value")
 def set_ndim_pad_value(call: Call, value: Any, size: int) -> Steps:
-    call.require_chip("dav-3510")
+    call.require(Feature.NDDMA)
     call.set(ndim_pad_value=bits_of(value, size))
     return None
 
@@ -105,13 +105,13 @@ def set_ndim_pad_value(call: Call, value: Any, size: int) -> Steps:
 @declares("copy.refresh_nddma")
 def refresh_nddma(call: Call) -> Steps:
     """The engine's cache is not modelled, so its copies always see GM as it is."""
-    call.require_chip("dav-3510")
+    call.require(Feature.NDDMA)
     return None
 
 
 def _nddma(call: Call, dst: Operand, src: Operand, axes: Sequence[tuple[int, ...]], filler: bytes | None) -> Steps:
     """An axis is its size, its two strides and its two paddings, in elements. The innermost comes first."""
-    call.require_chip("dav-3510", "a copy of many dimensions (NDDMA)")
+    call.require(Feature.NDDMA, "a copy of many dimensions (NDDMA)")
     call.require_range("dim", len(axes), 1, MOST_NDDMA_AXES)
     limits = {"loopSize": 20, "loopSrcStride": 40, "loopDstStride": 20, "loopLpSize": 8, "loopRpSize": 8}
     for axis in axes:

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ascend_sim.chips import Space
+from ascend_sim.chips import Generation, Space
 from ascend_sim.chips.parts import BLOCK_BYTES
 from ascend_sim.findings import plural
 from ascend_sim.instructions import Fields, Operand
@@ -67,7 +67,7 @@ def pad_in(call: Call, dst: Operand, src: Operand, params: Fields, pad: Fields, 
         call.report("bad-argument", f"`paddingValue` must be 0 for 64-bit elements, not {pad.paddingValue}")
     left, right = (0, 0) if compact else padding_bytes(call, dst, pad.leftPadding, pad.rightPadding)
     value = bits_of(pad.paddingValue, dst.type.size) if pad.isPad else call.get("pad_value")
-    fills = left or right or compact or (pad.isPad and call.chip.arch == "dav-3510")
+    fills = left or right or compact or (pad.isPad and call.chip.has(Generation.C310))
     padding = Padding(left, right, value if fills else None, compact)
     dst_pitch = whole_blocks(left + params.blockLen + right) + params.dstStride * BLOCK_BYTES
     bursts = Bursts(params.blockCount, params.blockLen, params.blockLen + params.srcStride, dst_pitch)
@@ -90,12 +90,12 @@ def _check_padded(call: Call, dst: Operand, params: Fields, mode: str, *, gm_gap
         message = f"`blockLen` is {params.blockLen} bytes, which is not a whole number of `{dst.type}` elements"
         call.report("bad-argument", message, help=f"it counts bytes: multiply by `sizeof({dst.type})`")
     if params.blockCount > 1:
-        newer = call.chip.arch == "dav-3510"
+        newer = call.chip.has(Generation.C310)
         lowest = -params.blockLen if newer and gm_gap == "srcStride" else 0
         call.require_range(gm_gap, getattr(params, gm_gap), lowest, (1 << (40 if newer else 32)) - 1)
         call.require_range(ub_gap, getattr(params, ub_gap), 0, (1 << (16 if newer else 32)) - 1)
     if mode == "Compact":
-        call.require_chip("dav-3510", "`PaddingMode::Compact`")
+        call.require(Generation.C310, "`PaddingMode::Compact`")
     return mode == "Compact"
 
 

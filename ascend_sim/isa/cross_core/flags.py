@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 
 from ascend_sim.checks.cross_flags import FLAG_IDS, FlagCall
-from ascend_sim.chips import Pipe, Unit
+from ascend_sim.chips import Feature, Pipe, Unit
 from ascend_sim.findings import Finding
 from ascend_sim.instructions import Site
 from ascend_sim.isa.cross_core.counters import ALL_CORES, ONE_TO_ONE, VECTOR_PAIR, WHOLE_BLOCK, Counters
@@ -68,7 +68,7 @@ def _checked_id(call: Call, mode: int, flag_id: int) -> int:
             help=f"mark the kernel `__mix__({grid.cube}, {grid.vector})`",
         )
     if mode == ONE_TO_ONE:
-        call.require_chip("dav-3510", f"{call.site.api} between a cube core and one vector core (mode 4)")
+        call.require(Feature.PAIR_FLAGS, f"{call.site.api} between a cube core and one vector core (mode 4)")
         ids = FLAG_IDS * (2 if call.unit is Unit.AIC else 1)
         if not 0 <= flag_id < ids:
             raise call.fault(
@@ -118,7 +118,7 @@ def set_flag(call: Call, flag_id: int, mode: int, pipe_name: str) -> Steps:
 @declares("cross.wait")
 def wait_flag(call: Call, flag_id: int, mode: int, pipe_name: str) -> Steps:
     flag_id = _checked_id(call, mode, flag_id)
-    pipe = pipe_named(call, pipe_name) if call.chip.arch == "dav-3510" else Pipe.S  # The older chip stops all issue.
+    pipe = pipe_named(call, pipe_name) if call.chip.has(Feature.PIPE_WAITS) else Pipe.S
     return wait_step(call, mode, pipe, flag_id) if has_pipes(call, pipe) else None
 
 
@@ -143,7 +143,7 @@ def sync_all(call: Call, vector_only: bool, trigger: str, target: str) -> Steps:
     if call.unit is Unit.AIC:
         return None
     if {trigger, target} != {"PIPE_ALL"}:
-        call.require_chip("dav-3510", "`SyncAll` with a `SyncAllConfig`")
+        call.require(Feature.PIPE_WAITS, "`SyncAll` with a `SyncAllConfig`")
     if not {trigger, target} <= {"PIPE_MTE2", "PIPE_MTE3", "PIPE_ALL"}:
         raise call.fault("bad-argument", "a `SyncAllConfig` takes only PIPE_MTE2, PIPE_MTE3 and PIPE_ALL")
     source, waiter = (Pipe.S if name == "PIPE_ALL" else pipe_named(call, name) for name in (trigger, target))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from ascend_sim.chips import Space
+from ascend_sim.chips import Generation, Space
 from ascend_sim.chips.layouts import FRACTAL_BYTES, SIDE, c0_of, count, padded
 from ascend_sim.chips.parts import BLOCK_BYTES
 from ascend_sim.instructions import Fields, Instruction, Operand
@@ -15,7 +15,6 @@ from ascend_sim.isa.cube.copies import to_bias
 from ascend_sim.isa.cube.fixpipe import Output, fixpipe
 from ascend_sim.isa.cube.load import load_v2
 from ascend_sim.isa.cube.mmad import mmad
-from ascend_sim.isa.cube.support import NEW
 from ascend_sim.isa.cube.tensors import Matrices, matrices_of
 from ascend_sim.isa.cube.to_l1 import Cut, cut
 from ascend_sim.machine.calls import Call, Step, Steps, declares
@@ -36,7 +35,7 @@ def copy(
     call: Call, atom: Fields, dst: Operand, src: Operand, quant: Operand | int | None, dst_layout: Fields,
     src_layout: Fields, quant_layout: Fields | None,
 ) -> Steps:  # fmt: skip
-    call.require_chip(NEW, "the Tensor API")
+    call.require(Generation.C310, "the Tensor API")
     origin, goal = (Space[name] for name in atom.path.split())
     target = matrices_of(call, call.place(dst, goal), dst_layout)
     source = matrices_of(call, call.place(src, origin), src_layout)
@@ -157,7 +156,7 @@ def _drain(
 
 @declares("tensor.unfold")
 def unfold(call: Call, params: Any, dst: Operand, src: Operand, dst_layout: Fields, src_layout: Fields) -> Steps:
-    call.require_chip(NEW, "the Tensor API")
+    call.require(Generation.C310, "the Tensor API")
     target, source = matrices_of(call, dst, dst_layout), matrices_of(call, src, src_layout)
     if target.kind != "NZ" or src_layout.pattern != "NC1HWC0":
         raise call.fault("bad-argument", f"with `Img2ColParams`, {call.site.api} turns layout NC1HWC0 into NZ")
@@ -171,7 +170,7 @@ def unfold(call: Call, params: Any, dst: Operand, src: Operand, dst_layout: Fiel
 def multiply(
     call: Call, params: Fields, dst: Operand, a: Operand, b: Operand, bias: Operand | None, *rest: Any
 ) -> Steps:
-    call.require_chip(NEW, "the Tensor API")
+    call.require(Generation.C310, "the Tensor API")
     *layouts, scaled = rest
     for operand, layout, needed in zip((dst, a, b), layouts, ("NZ", "NZ", "ZN"), strict=True):
         if (kind := matrices_of(call, operand, layout).kind) != needed:

@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ascend_sim.chips import Space
+from ascend_sim.chips import Feature, Generation, Space
 from ascend_sim.chips.layouts import SIDE, Layout, c0_of, count, nz, padded, zz
 from ascend_sim.instructions import Array, Footprint, Operand
 from ascend_sim.isa.copy.tensors import bits_of
-from ascend_sim.isa.cube.support import NEW, OLD, in_layout, move, require_listed, require_multiple, require_ranges
+from ascend_sim.isa.cube.support import in_layout, move, require_listed, require_multiple, require_ranges
 from ascend_sim.machine.calls import Call, Steps, declares
 from ascend_sim.machine.layout import UNWRITTEN_ON_CHIP
 
@@ -31,7 +31,7 @@ class Repeat(NamedTuple):
     stride: int = 0
     times: int = 1
     along_k: int = 0
-    dst_stride: int = 0  # Fractals from one strip to the next, on dav-3510.
+    dst_stride: int = 0  # Fractals from one strip to the next, in C310.
 
 
 @declares("cube.set_feature_map")
@@ -77,7 +77,7 @@ def unfold(call: Call, dst: Operand, src: Operand, params: Any, image: FeatureMa
         return None
     transposed = params.enTranspose or dst.space is Space.L0B
     if transposed:
-        widths = {OLD: (16, 32), NEW: (8, 16, 32)}
+        widths = {Generation.C220: (16, 32), Generation.C310: (8, 16, 32)}
         require_listed(call, f"transposing `{src.type}`", src.type.bits, widths, "use `LoadDataWithTranspose`")
     require_multiple(call, "kStartPt", params.kStartPt, c0_of(src.type.bits), f"for `{src.type}`")
 
@@ -143,6 +143,6 @@ def _destination(
     call: Call, dst: Operand, rows: int, columns: int, c0: int, stride: int, *, transposed: bool
 ) -> Layout:
     """L0B holds the transposed matrix as Nz, which is the same as Zn."""
-    if call.chip.arch == OLD and dst.space is Space.L0A:
+    if dst.space is Space.L0A and not call.chip.has(Feature.NZ_IN_L0A):
         return zz(rows, padded(columns, SIDE) if transposed else columns, c0)
-    return nz(rows, columns, c0, stride * SIDE if stride and call.chip.arch == NEW else None)
+    return nz(rows, columns, c0, stride * SIDE if stride and call.chip.has(Generation.C310) else None)

@@ -4,21 +4,22 @@ from dataclasses import replace
 
 import numpy as np
 
-from ascend_sim.chips import Space
+from ascend_sim.chips import Generation, Space
 from ascend_sim.chips.parts import BLOCK_BYTES
 from ascend_sim.instructions import Fields, Footprint, Instruction, Operand
 from ascend_sim.isa.copy.bursts import Bursts, Padding, copy_bursts
 from ascend_sim.isa.copy.paths import copies
 from ascend_sim.isa.copy.tensors import MOST_BURSTS, copy_blocks, copy_elements, in_blocks, pad_in, rounded_down
-from ascend_sim.isa.cube.support import NEW, OLD, beside, move, require_listed
+from ascend_sim.isa.cube.support import beside, move, require_listed
 from ascend_sim.machine.calls import Call, Steps, declares
 from ascend_sim.machine.layout import SPACE_BYTES
 from ascend_sim.numbers.types import BFLOAT16, FLOAT, HALF, INT32
 
 TO_BIAS, TO_FIXBUF = (Space.L1, Space.BIAS), (Space.L1, Space.FIXBUF)
 # What `blockLen` and the gap in the destination count.
-UNIT_BYTES = {(Space.BIAS, OLD): 64, (Space.BIAS, NEW): 32, (Space.FIXBUF, OLD): 128, (Space.FIXBUF, NEW): 64}
-_BIASES = [(HALF, FLOAT), (FLOAT, FLOAT), (INT32, INT32)]
+UNIT_BYTES = {Generation.C220: {Space.BIAS: 64, Space.FIXBUF: 128}, Generation.C310: {Space.BIAS: 32, Space.FIXBUF: 64}}
+_COMMON = [(HALF, FLOAT), (FLOAT, FLOAT), (INT32, INT32)]
+_BIASES = {Generation.C220: _COMMON, Generation.C310: [*_COMMON, (BFLOAT16, FLOAT)]}
 
 copies("pad_in", (Space.GM, Space.L1))(pad_in)
 
@@ -30,8 +31,7 @@ def pad_to_fractals(call: Call, *_: object) -> Steps:
 
 def to_bias(call: Call, dst: Operand, src: Operand, count: int, length: int, src_gap: int, dst_gap: int) -> Instruction:
     """Rows of `length` bytes in L1. 16-bit biases become floats on the way."""
-    listed = {OLD: _BIASES, NEW: [*_BIASES, (BFLOAT16, FLOAT)]}
-    require_listed(call, f"`{src.type}` to `{dst.type}`", (src.type, dst.type), listed, "use `float` or `int32_t`")
+    require_listed(call, f"`{src.type}` to `{dst.type}`", (src.type, dst.type), _BIASES, "use `float` or `int32_t`")
     elements = length // src.type.size
     target = Footprint.rows(dst, count, elements, elements * dst.type.size + dst_gap)
     return replace(move(call, target, Footprint.rows(src, count, elements, length + src_gap)), compute=src.type.decode)
@@ -40,7 +40,7 @@ def to_bias(call: Call, dst: Operand, src: Operand, count: int, length: int, src
 @copies("blocks", TO_BIAS, TO_FIXBUF)
 def copy_to_table(call: Call, dst: Operand, src: Operand, params: Fields) -> Steps:
     call.require_range("blockCount", params.blockCount, 0, MOST_BURSTS)
-    unit = UNIT_BYTES[dst.space, call.chip.arch]
+    unit = UNIT_BYTES[call.chip.generation][dst.space]
     length, src_gap, dst_gap = params.blockLen * unit, params.srcStride * BLOCK_BYTES, params.dstStride * unit
     if dst.space is Space.BIAS:
         return to_bias(call, dst, src, params.blockCount, length, src_gap, dst_gap)
@@ -85,8 +85,8 @@ def to_bias_table(call: Call, address: int, src: Operand, convert: int, params: 
 def copy_strided(
     call: Call, dst: Operand, src: Operand, count: int, length: int, pad_mode: int, src_stride: int, dst_stride: int
 ) -> Steps:
-    """`asc_copy_gm2l1` on dav-3510: blocks of 32 bytes, with strides from one row's start to the next one's."""
-    call.require_chip(NEW, f"this form of {call.site.api}")
+    """The later `asc_copy_gm2l1`: blocks of 32 bytes, with strides from one row's start to the next one's."""
+    call.require(Generation.C310, f"this form of {call.site.api}")
     if pad_mode:
         raise call.not_implemented("a copy to L1 that pads channels")
     bursts = Bursts(count, *(BLOCK_BYTES * blocks for blocks in (length, src_stride, dst_stride)))
@@ -99,7 +99,7 @@ def copy_any_bytes(
     src_stride: int, dst_stride: int,
 ) -> Steps:  # fmt: skip
     """`asc_copy_gm2l1_align`: everything counts bytes, but for the padding, which counts elements."""
-    call.require_chip(NEW)
+    call.require(Generation.C310)
     size = src.type.size
     value = np.uint32(call.get("l1_pad_value", 0)).tobytes()[:size] if constant or left or right else None
     padding = Padding(left * size, right * size, value, compact=dst_stride == length and not left and not right)

@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from ascend_sim.chips import Pipe, Space
+from ascend_sim.chips import Feature, Generation, Pipe, Space
 from ascend_sim.chips.layouts import SIDE, count, padded
 from ascend_sim.chips.parts import BLOCK_BYTES
 from ascend_sim.instructions import Array, Footprint, Instruction, Operand
 from ascend_sim.isa.copy import atomics
 from ascend_sim.isa.cube import quantise, unit_flags
-from ascend_sim.isa.cube.support import NEW, OLD, beside, require_multiple, transfer_cost
+from ascend_sim.isa.cube.support import beside, require_multiple, transfer_cost
 from ascend_sim.machine.calls import Call, Step, Steps, declares
 from ascend_sim.machine.layout import SPACE_BYTES
 from ascend_sim.numbers.types import FLOAT, UINT64
@@ -91,16 +91,17 @@ def fixpipe(call: Call, dst: Operand, src: Operand, per_column: Operand | None, 
 
 def _check(call: Call, dst: Operand, output: Output) -> None:
     if dst.space is Space.UB:
-        call.require_chip(NEW, "a copy from L0C to UB")
+        call.require(Feature.DIRECT_PATHS, "a copy from L0C to UB")
     call.require_range("nSize", output.n, 0, 4095)
-    call.require_range("mSize", output.m, 0, 8192 if (call.chip.arch, output.layout) == (OLD, "ROW_MAJOR") else 65535)
+    most_rows = 8192 if call.chip.has(Generation.C220) and output.layout == "ROW_MAJOR" else 65535
+    call.require_range("mSize", output.m, 0, most_rows)
     if output.m and output.n:
         call.require_range("dstStride", output.dst_stride, 1, (1 << 32) - 1)
     if output.layout == "COLUMN_MAJOR":
-        call.require_chip(NEW, "column-major output")
+        call.require(Generation.C310, "column-major output")
         call.require_range("srcNzC0Stride", output.src_row_stride, 1, 65535)
     if output.layout == "ROW_MAJOR" and dst.space is Space.L1:
-        call.require_chip(NEW, "row-major output to L1")
+        call.require(Generation.C310, "row-major output to L1")
     if output.channel_split and (output.layout != "NZ" or dst.type is not FLOAT):
         raise call.fault("bad-argument", f"{call.site.api} can split channels only for `float` output in NZ")
 
@@ -152,8 +153,8 @@ def _common(params: Any, layout: str) -> Output:
 
 
 def _matrix_rows(call: Call, stride: int) -> int:
-    """The stride between matrices in L0C counts fractals on dav-2201, and their rows on dav-3510."""
-    return stride * SIDE if call.chip.arch == OLD else stride
+    """The stride between matrices in L0C counts fractals or their rows, by the generation."""
+    return stride * SIDE if call.chip.has(Generation.C220) else stride
 
 
 def _nz_stride_in_blocks(output: Output, dst: Operand) -> Output:
@@ -171,11 +172,11 @@ def fixpipe_v220(call: Call, dst: Operand, src: Operand, per_column: Operand | N
     return fixpipe(call, dst, src, per_column, output)
 
 
-@declares("cube.fixpipe_3510")
-def fixpipe_3510(
+@declares("cube.fixpipe_c310")
+def fixpipe_c310(
     call: Call, dst: Operand, src: Operand, per_column: Operand | None, params: Any, layout: str, to_ub: bool
 ) -> Steps:
-    call.require_chip(NEW, "`FixpipeParamsArch3510`")
+    call.require(Generation.C310, "`FixpipeParamsArch3510`")
     if dst.space is not Space.GM and to_ub != (dst.space is Space.UB):
         message = f"{call.site.api} writes to {dst.space.name}, but its `FixpipeConfig` has `isToUB` = {bool(to_ub)}"
         raise call.fault("bad-argument", message.replace("True", "true").replace("False", "false"), at=dst)
@@ -213,7 +214,7 @@ def fixpipe_by_registers(call: Call, dst: Operand, src: Operand, params: Any, la
     )  # fmt: skip
     if layout != "NZ":
         if (several := call.get("fixpipe_matrices")) is None:
-            setter = "SetFixpipeNz2ndFlag" if src.is_tensor else _C_SETTER[call.chip.arch]
+            setter = "SetFixpipeNz2ndFlag" if src.is_tensor else _C_SETTER[call.chip.generation]
             message = f"{call.site.api} converts from NZ before the number of matrices has been set"
             raise call.fault("bad-argument", message, help=f"call `{setter}(1, 0, 0)` first")
         output = replace(output, matrices=several[0], src_matrix_stride=several[1], dst_matrix_stride=several[2])
@@ -222,4 +223,4 @@ def fixpipe_by_registers(call: Call, dst: Operand, src: Operand, params: Any, la
     return fixpipe(call, dst, src, None, _nz_stride_in_blocks(output, dst) if in_blocks else output)
 
 
-_C_SETTER = {OLD: "asc_set_l0c_copy_params", NEW: "asc_set_l0c2gm_nz2nd"}
+_C_SETTER = {Generation.C220: "asc_set_l0c_copy_params", Generation.C310: "asc_set_l0c2gm_nz2nd"}

@@ -2,20 +2,11 @@
 
 from typing import Any
 
-from ascend_sim.chips import Space
+from ascend_sim.chips import Feature, Generation, Space, chips_with
 from ascend_sim.chips.layouts import FRACTAL_BYTES, SIDE, c0_of
 from ascend_sim.chips.parts import BLOCK_BYTES
 from ascend_sim.instructions import Array, Fields, Footprint, Instruction, Operand
-from ascend_sim.isa.cube.support import (
-    NEW,
-    OLD,
-    beside,
-    by_values,
-    move,
-    require_listed,
-    require_multiple,
-    require_ranges,
-)
+from ascend_sim.isa.cube.support import beside, by_values, move, require_listed, require_multiple, require_ranges
 from ascend_sim.machine.calls import Call, Steps, declares
 from ascend_sim.machine.layout import SPACE_BYTES
 from ascend_sim.numbers.types import FP8_E8M0, UINT8
@@ -46,9 +37,10 @@ def load(call: Call, dst: Operand, src: Operand, params: Any) -> Steps:
     """`LoadData2DParams`: a row of fractals."""
     dst, src = _place(call, dst, src)
     gap = params.dstGap
-    if gap and call.chip.arch == NEW and dst.space is not Space.L1:
-        message = f"{call.site.api} ignores `dstGap` ({gap}) on {NEW}"
-        call.report("unsupported-on-arch", message, "warning", help=f"it needs {OLD}; here, use `LoadData2DParamsV2`")
+    if gap and call.chip.has(Generation.C310) and dst.space is not Space.L1:
+        message = f"{call.site.api} ignores `dstGap` ({gap}) on {call.chip.arch}"
+        fix = f"it needs {chips_with(Generation.C220)}; here, use `LoadData2DParamsV2`"
+        call.report("unsupported-on-arch", message, "warning", help=fix)
         gap = 0
     step = -params.srcStride if params.addrMode else params.srcStride
     source = _fractals(src, (1, params.repeatTimes), (0, step), params.startIndex)
@@ -64,7 +56,7 @@ def load(call: Call, dst: Operand, src: Operand, params: Any) -> Steps:
 @declares("cube.load_v2")
 def load_v2(call: Call, dst: Operand, src: Operand, params: Any) -> Instruction:
     """`LoadData2DParamsV2`: a rectangle of an Nz matrix, stored as Nz again, transposed or not."""
-    call.require_chip(NEW, f"this two-dimensional form of {call.site.api}")
+    call.require(Generation.C310, f"this two-dimensional form of {call.site.api}")
     dst, src = _place(call, dst, src)
     require_ranges(call, params, mStep=(0, 255), kStep=(0, 255))
     down, across = params.mStep, params.kStep
@@ -88,14 +80,14 @@ def load_squares(call: Call, dst: Operand, src: Operand, params: Any, in_fractal
     dst, src = call.place(dst, Space.L0B, Space.L0A), call.place(src, Space.L1)
     bits = src.type.bits
     if in_fractals:
-        call.require_chip(NEW, f"this form of {call.site.api}")
+        call.require(Generation.C310, f"this form of {call.site.api}")
         if bits == 32:
             raise call.not_implemented("a transposing load of 32-bit data with `srcFracGap`")
     if dst.space is Space.L0A:
-        call.require_chip(OLD, f"{call.site.api} into L0A")
-        require_listed(call, f"`{src.type}` in L0A", bits, {OLD: (8, 16, 32), NEW: ()}, "transpose it beforehand")
+        call.require(Generation.C220, f"{call.site.api} into L0A")
+        require_listed(call, f"`{src.type}` in L0A", bits, {Generation.C220: (8, 16, 32)}, "transpose it beforehand")
     fractals = {4: 4, 8: 2, 16: 1, 32: 2}  # In a square.
-    require_listed(call, f"`{src.type}`", bits, dict.fromkeys((OLD, NEW), fractals), "use a type of up to 32 bits")
+    require_listed(call, f"`{src.type}`", bits, dict.fromkeys(Generation, fractals), "use a type of up to 32 bits")
     each = fractals[bits]
     unit, inner = (1, params.srcFracGap + 1) if in_fractals else (each, 1)
     step = params.srcStride * unit * (-1 if params.addrMode else 1)
@@ -113,8 +105,8 @@ def load_squares(call: Call, dst: Operand, src: Operand, params: Any, in_fractal
 
 @declares("cube.load_squares_by_chip")
 def load_squares_by_chip(call: Call, dst: Operand, src: Operand, *arguments: int) -> Steps:
-    """In the C API, the last two arguments mean different things on the two chips."""
-    newer = call.chip.arch == NEW
+    """In the C API, the last two arguments mean different things in each generation."""
+    newer = call.chip.has(Generation.C310)
     last = ("dstFracGap", "srcFracGap") if newer else ("addrMode", "dstFracGap")
     named = dict(zip(("startIndex", "repeatTimes", "srcStride", "dstGap", *last), arguments, strict=True))
     return load_squares(call, dst, src, Fields.of(**{"addrMode": 0} | named), newer)
@@ -152,7 +144,7 @@ def indices_of(matrix: Operand) -> Operand:
 
 @declares("cube.load_sparse")
 def load_sparse(call: Call, dst: Operand, src: Operand, indices: Operand, params: Any) -> Steps:
-    call.require_chip(OLD)
+    call.require(Feature.SPARSE)
     dst, src, indices = call.place(dst, Space.L0B), call.place(src, Space.L1), call.place(indices, Space.L1)
     counts, each = (1, params.repeatTimes), FRACTAL_BYTES // INDEX_RATIO
     index_bytes = Footprint(indices.viewed_as(UINT8), (params.repeatTimes * each,), (1,), params.startIndex * each)

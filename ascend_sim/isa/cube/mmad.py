@@ -7,20 +7,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ascend_sim.chips import Pipe, Space
+from ascend_sim.chips import Feature, Generation, Pipe, Space, Trait, chips_with
 from ascend_sim.chips.layouts import FRACTAL_BYTES, SIDE, c0_of, count, layout_in, padded, zz
 from ascend_sim.instructions import Array, Fields, Footprint, Instruction, Operand
 from ascend_sim.isa.cube import unit_flags
 from ascend_sim.isa.cube.load import indices_of, scales_of
-from ascend_sim.isa.cube.support import (
-    NEW,
-    OLD,
-    beside,
-    in_layout,
-    require_listed,
-    require_multiple,
-    require_ranges,
-)
+from ascend_sim.isa.cube.support import beside, in_layout, require_listed, require_multiple, require_ranges
 from ascend_sim.machine.calls import Call, Steps, declares
 from ascend_sim.numbers import types
 from ascend_sim.numbers.types import BFLOAT16, FLOAT, FP8_E8M0, HALF, HIFLOAT8, INT4, INT8, INT32
@@ -29,15 +21,17 @@ from ascend_sim.timing import cube
 RESULT_ALIGNMENT = 1024
 SELF_ORDERING_FRACTALS = 10  # From this many fractals of C on, one Mmad needs no barrier after another.
 MX_GROUP = 32
-HF32_MANTISSA_BITS = {OLD: 11, NEW: 10}
 
 _FP8 = [(a, b, FLOAT) for a in (types.FP8_E4M3FN, types.FP8_E5M2) for b in (types.FP8_E4M3FN, types.FP8_E5M2)]
 _FP4 = [(a, b, FLOAT) for a in (types.FP4X2_E2M1, types.FP4X2_E1M2) for b in (types.FP4X2_E2M1, types.FP4X2_E1M2)]
 _COMMON = [(INT8, INT8, INT32), *((each, each, FLOAT) for each in (HALF, BFLOAT16, FLOAT))]
-TYPES: dict[str, dict[str, list[Any]]] = {
-    "dense": {OLD: [*_COMMON, (INT4, INT4, INT32)], NEW: [*_COMMON, *_FP8, (HIFLOAT8, HIFLOAT8, FLOAT)]},
-    "mx": {OLD: [], NEW: [*_FP8, *_FP4]},
-    "sparse": {OLD: [(INT8, INT8, INT32)], NEW: []},
+TYPES: dict[str, dict[Trait, list[Any]]] = {
+    "dense": {
+        Generation.C220: [*_COMMON, (INT4, INT4, INT32)],
+        Generation.C310: [*_COMMON, *_FP8, (HIFLOAT8, HIFLOAT8, FLOAT)],
+    },
+    "mx": {Feature.MX: [*_FP8, *_FP4]},
+    "sparse": {Feature.SPARSE: [(INT8, INT8, INT32)]},
 }
 _SMALL_OVERLAP = (
     f"with fewer than {SELF_ORDERING_FRACTALS} fractals in C, the documentation asks for a barrier "
@@ -81,8 +75,8 @@ def mmad_variant(call: Call, dst: Operand, a: Operand, b: Operand, bias: Operand
 
 @declares("cube.mmad_pointers")
 def mmad_pointers(call: Call, dst: Operand, a: Operand, b: Operand, params: Fields, option: bool, form: str) -> Steps:
-    """In the C API, one argument is `kDirectionAlign` on dav-2201 and `disableGemv` on dav-3510."""
-    name = "disableGemv" if call.chip.arch == NEW else "kDirectionAlign"
+    """In the C API, one argument is `kDirectionAlign` or `disableGemv`, by the generation."""
+    name = "disableGemv" if call.chip.has(Generation.C310) else "kDirectionAlign"
     if form == "s4":
         a, b, form = a.viewed_as(INT4), b.viewed_as(INT4), "dense"
     return mmad(call, dst, a, b, None, Fields.of(**dict(params.items) | {name: option}), form)
@@ -103,7 +97,7 @@ def mmad(
     if call.get("fp8_as_hifloat8") and a.type is b.type is types.FP8_E4M3FN:
         a, b = a.viewed_as(HIFLOAT8), b.viewed_as(HIFLOAT8)
 
-    gemv = m == 1 and not (params.disableGemv and call.chip.arch == NEW)
+    gemv = m == 1 and not (params.disableGemv and call.chip.has(Generation.C310))
     left, right = _factors(call, a, b, params, form, gemv=gemv)
     fractals = in_layout(
         dst, layout_in(call.chip, Space.L0C, m, n, 32), align=RESULT_ALIGNMENT if dst.is_tensor else None
@@ -160,9 +154,9 @@ def _factors(call: Call, a: Operand, b: Operand, params: Any, form: str, *, gemv
     bits, c0 = 8 * a.type.size, c0_of(8 * a.type.size)  # Of storage, where a byte packs two 4-bit values.
     depth = count(k * a.type.bits, bits)
     in_a = layout_in(call.chip, Space.L0A, m, depth, bits)
-    if params.kDirectionAlign and call.chip.arch == NEW:
-        message = f"`kDirectionAlign` must be false on {NEW}, whose L0A has no use for it"
-        call.report("unsupported-on-arch", message, "warning", help=f"it is meant for {OLD}")
+    if params.kDirectionAlign and call.chip.has(Feature.NZ_IN_L0A):
+        message = f"`kDirectionAlign` must be false on {call.chip.arch}, whose L0A has no use for it"
+        call.report("unsupported-on-arch", message, "warning", help=f"it is meant for {chips_with(Generation.C220)}")
     elif params.kDirectionAlign and a.type is FLOAT:
         in_a = zz(m, depth, c0, padded(k, SIDE))
     if form == "sparse":
@@ -186,7 +180,7 @@ def _factors(call: Call, a: Operand, b: Operand, params: Any, form: str, *, gemv
 
 def _decoder(call: Call, operand: Operand) -> Callable[[Array], Array]:
     if operand.type is FLOAT and call.get("hf32"):
-        return partial(_to_hf32, 23 - HF32_MANTISSA_BITS[call.chip.arch], bool(call.get("hf32_ties_to_zero")))
+        return partial(_to_hf32, 23 - call.chip.hf32_mantissa_bits, bool(call.get("hf32_ties_to_zero")))
     return operand.type.decode
 
 

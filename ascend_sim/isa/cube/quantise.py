@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ascend_sim.chips import Generation
 from ascend_sim.instructions import Array
-from ascend_sim.isa.cube.support import NEW, OLD, require_listed
+from ascend_sim.isa.cube.support import require_listed
 from ascend_sim.isa.vector.support import saturation
 from ascend_sim.machine.calls import Call
 from ascend_sim.numbers.rounding import RoundMode, convert
@@ -17,17 +18,17 @@ class Mode(NamedTuple):
     source: NumberType
     targets: tuple[NumberType, ...]
     scales: bool = True
-    on_2201: bool = False
+    in_c220: bool = False
     rounding: RoundMode = RoundMode.CAST_RINT
 
 
 # A scaling mode also exists with a V in front, and then takes a parameter for each column.
 _MODES = {
-    "F322F16": Mode(FLOAT, (HALF,), scales=False, on_2201=True),
-    "F322BF16": Mode(FLOAT, (BFLOAT16,), scales=False, on_2201=True),
-    "DEQF16": Mode(INT32, (HALF,), on_2201=True),
-    "QF322B8_PRE": Mode(FLOAT, (INT8, UINT8), on_2201=True),
-    "REQ8": Mode(INT32, (INT8, UINT8), on_2201=True),
+    "F322F16": Mode(FLOAT, (HALF,), scales=False, in_c220=True),
+    "F322BF16": Mode(FLOAT, (BFLOAT16,), scales=False, in_c220=True),
+    "DEQF16": Mode(INT32, (HALF,), in_c220=True),
+    "QF322B8_PRE": Mode(FLOAT, (INT8, UINT8), in_c220=True),
+    "REQ8": Mode(INT32, (INT8, UINT8), in_c220=True),
     "QF322FP8_PRE": Mode(FLOAT, (FP8_E4M3FN,)),
     "QF322HIF8_PRE": Mode(FLOAT, (HIFLOAT8,), rounding=RoundMode.CAST_ROUND),
     "QF322HIF8_PRE_HYBRID": Mode(FLOAT, (HIFLOAT8,), rounding=RoundMode.CAST_HYBRID),
@@ -36,7 +37,7 @@ _MODES = {
     "QF322BF16_PRE": Mode(FLOAT, (BFLOAT16,)),
     "QF322F32_PRE": Mode(FLOAT, (FLOAT,)),
 }
-_LISTED = {NEW: list(_MODES), OLD: [name for name, mode in _MODES.items() if mode.on_2201]}
+_LISTED = {Generation.C310: list(_MODES), Generation.C220: [name for name, mode in _MODES.items() if mode.in_c220]}
 SCALE_BITS = 0xFFFFE000  # A float with 10 bits of mantissa.
 
 
@@ -62,7 +63,7 @@ def converter(call: Call, name: str, source: NumberType, target: NumberType, *, 
             why="the conversion is not deduced from the types",
             help=fix if better != "NoQuant" or source is target else "no mode converts between these types",
         )
-    shifts = call.chip.arch == OLD and source is INT32
+    shifts = call.chip.has(Generation.C220) and source is INT32
     overflow = saturation(call)
 
     def finish(values: Array, parameters: Array) -> Array:

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
-from ascend_sim.chips import CHIPS, Pipe, Space
+from ascend_sim.chips import Feature, Pipe, Space, Trait, chips_with
 from ascend_sim.chips.layouts import Layout
+from ascend_sim.chips.traits import TRAITS
 from ascend_sim.instructions import Array, Footprint, Instruction, Operand
 from ascend_sim.instructions.instruction import unchanged
 from ascend_sim.isa.copy import paths
@@ -16,27 +17,27 @@ from ascend_sim.machine.calls import DECLARATIONS, Call, Steps, declares
 from ascend_sim.numbers.types import NumberType
 from ascend_sim.timing import costs, cube, traffic
 
-OLD, NEW = "dav-2201", "dav-3510"
+Key = TypeVar("Key", bound=Trait)
 Arrange = Callable[[Array], Array]
 _LOADS_OVERLAP = "nothing promises that two loads into the same bytes finish in order, though vendor code relies on it"
 
 PATHS.update(
     {
-        route: Path(pipe, only_on, cube.bytes_per_cycle(route[1]), to_partner=Space.UB in route)
-        for route, pipe, only_on in [
+        route: Path(pipe, needs, cube.bytes_per_cycle(route[1]), to_partner=Space.UB in route)
+        for route, pipe, needs in [
             ((Space.GM, Space.L1), Pipe.MTE2, None),
-            ((Space.GM, Space.L0A), Pipe.MTE2, OLD),
-            ((Space.GM, Space.L0B), Pipe.MTE2, OLD),
+            ((Space.GM, Space.L0A), Pipe.MTE2, Feature.GM_TO_L0),
+            ((Space.GM, Space.L0B), Pipe.MTE2, Feature.GM_TO_L0),
             ((Space.UB, Space.L1), Pipe.MTE3, None),
-            ((Space.L1, Space.GM), Pipe.MTE3, OLD),
-            ((Space.L1, Space.UB), Pipe.MTE1, NEW),
+            ((Space.L1, Space.GM), Pipe.MTE3, Feature.L1_TO_GM),
+            ((Space.L1, Space.UB), Pipe.MTE1, Feature.DIRECT_PATHS),
             ((Space.L1, Space.L0A), Pipe.MTE1, None),
             ((Space.L1, Space.L0B), Pipe.MTE1, None),
             ((Space.L1, Space.BIAS), Pipe.MTE1, None),
             ((Space.L1, Space.FIXBUF), Pipe.FIX, None),
-            ((Space.L1, Space.L0A_MX), Pipe.MTE1, NEW),
-            ((Space.L1, Space.L0B_MX), Pipe.MTE1, NEW),
-            ((Space.L1, Space.L0B_INDEX), Pipe.MTE1, OLD),
+            ((Space.L1, Space.L0A_MX), Pipe.MTE1, Feature.MX),
+            ((Space.L1, Space.L0B_MX), Pipe.MTE1, Feature.MX),
+            ((Space.L1, Space.L0B_INDEX), Pipe.MTE1, Feature.SPARSE),
         ]
     }
 )
@@ -44,9 +45,9 @@ PATHS.update(
 
 @declares("cube.on_chip")
 def on_chip(call: Call, *arguments: Any) -> Steps:
-    """A spelling that only one chip has. Its last two arguments are the real declaration's name, and that chip."""
-    *rest, name, arch = arguments
-    call.require_chip(arch, f"this form of {call.site.api}")
+    """A spelling that only some chips have. It ends with the real declaration's name, and the trait that it needs."""
+    *rest, name, trait = arguments
+    call.require(TRAITS[trait], f"this form of {call.site.api}")
     return DECLARATIONS[name](call, *rest)
 
 
@@ -57,18 +58,19 @@ def not_simulated(call: Call, *_: object) -> Steps:
 
 @declares("cube.into")
 def into(call: Call, dst: Operand, *arguments: Any) -> Steps:
-    """A C function, whose name gives the memory of `dst`. It ends with a declaration's name and chip."""
-    *rest, space, name, arch = arguments
-    if arch in CHIPS:
-        call.require_chip(arch, f"this form of {call.site.api}")
+    """A C function, whose name gives the memory of `dst`. It ends with a declaration's name, and a trait or `any`."""
+    *rest, space, name, trait = arguments
+    if trait != "any":
+        call.require(TRAITS[trait], f"this form of {call.site.api}")
     return DECLARATIONS[name](call, call.place(dst, Space[space]), *rest)
 
 
-def require_listed(call: Call, what: str, choice: object, listed: Mapping[str, Collection[object]], fix: str) -> None:
-    """Insist that the chip supports `choice`, and name the other chip if that one does."""
-    if choice in listed[call.chip.arch]:
+def require_listed(call: Call, what: str, choice: object, listed: Mapping[Key, Collection[object]], fix: str) -> None:
+    """Insist that `choice` is listed under one of the chip's traits, and otherwise name the chips where it is."""
+    traits = [trait for trait, choices in listed.items() if choice in choices]
+    if any(map(call.chip.has, traits)):
         return
-    other = next((arch for arch in CHIPS if choice in listed[arch]), None)
+    other = chips_with(*traits)
     message = f"{call.site.api} does not support {what} on {call.chip.arch}"
     raise call.fault("unsupported-on-arch", message, help=f"it needs {other}; or {fix}" if other else fix)
 

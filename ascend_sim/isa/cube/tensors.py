@@ -5,10 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ascend_sim.chips import Space
+from ascend_sim.chips import Generation, Space
 from ascend_sim.instructions import Fields, Footprint, Operand
 from ascend_sim.isa.cube.load import MX_RATIO, SCALES
-from ascend_sim.isa.cube.support import NEW
 from ascend_sim.machine.calls import Call, Steps, declares
 from ascend_sim.machine.layout import SPACE_BYTES
 
@@ -111,6 +110,6 @@ def _kind_of(down: Axis, across: Axis) -> str:
 @declares("tensor.place")
 def place(call: Call, offset: int, location: str) -> Steps:
     """Replies with the place in a core's address range of an offset in one of its memories."""
-    call.require_chip(NEW, "the Tensor API")
+    call.require(Generation.C310, "the Tensor API")
     space = Space[location]
     return call.reply(space * SPACE_BYTES + offset % (SPACE_BYTES // (MX_RATIO if space in SCALES.values() else 1)))

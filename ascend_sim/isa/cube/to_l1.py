@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from ascend_sim.chips import Pipe, Space
+from ascend_sim.chips import Generation, Pipe, Space
 from ascend_sim.chips.layouts import FRACTAL_BYTES, count, padded
 from ascend_sim.chips.parts import BLOCK_BYTES
 from ascend_sim.instructions import Array, Footprint, Instruction, Operand
 from ascend_sim.isa.copy.paths import copies
-from ascend_sim.isa.cube.support import NEW, OLD, move, require_listed, require_ranges
+from ascend_sim.isa.cube.support import move, require_listed, require_ranges
 from ascend_sim.machine.calls import Call, Steps, declares
 from ascend_sim.numbers.types import UINT16, UINT32
 from ascend_sim.timing import cube
@@ -42,7 +42,7 @@ def cut(call: Call, dst: Operand, src: Operand, plan: Cut) -> Instruction:
     c0, row_stride = BLOCK_BYTES // size, plan.row_stride
     rows = plan.rows
     if plan.small_c0:
-        call.require_chip(NEW, "`enableSmallC0`")
+        call.require(Generation.C310, "`enableSmallC0`")
         call.require_range("dValue", plan.columns, 0, SMALL_C0)
         c0, row_stride = SMALL_C0, SMALL_C0 * size
         rows = padded(rows, BLOCK_BYTES // row_stride)
@@ -66,7 +66,7 @@ def _from_params(call: Call, size: int, params: Any, matrices: int, matrix_strid
     call.require_range("the number of matrices", matrices, 0, 4095)
     require_ranges(call, params, nValue=(0, 16384))
     if matrices and params.nValue and params.dValue:
-        require_ranges(call, params, srcDValue=(1, LONG_STRIDE if call.chip.arch == NEW else 65535))
+        require_ranges(call, params, srcDValue=(1, LONG_STRIDE if call.chip.has(Generation.C310) else 65535))
         if not small_c0:
             several_strips = params.dValue * size > BLOCK_BYTES
             require_ranges(call, params, dstNzC0Stride=(several_strips, 16384), dstNzNStride=(params.nValue > 1, 16384))
@@ -87,14 +87,14 @@ def nd2nz(call: Call, dst: Operand, src: Operand, params: Any, small_c0: bool = 
 @declares("cube.dn2nz")
 def dn2nz(call: Call, dst: Operand, src: Operand, params: Any, small_c0: bool = False) -> Instruction:
     """`params` is a `Dn2NzParams`: the source is column-major."""
-    call.require_chip(NEW, "a DN-to-NZ copy")
+    call.require(Generation.C310, "a DN-to-NZ copy")
     plan = _from_params(call, src.type.size, params, params.dnNum, params.srcDnMatrixStride, small_c0=small_c0)
     return cut(call, dst, src, replace(plan, src_strides=plan.src_strides[::-1]))
 
 
 @declares("cube.set_nz_strides")
 def set_nz_strides(call: Call, packed: int) -> Steps:
-    call.require_chip(NEW)
+    call.require(Generation.C310)
     call.set(nz_strides=packed)
     return None
 
@@ -104,8 +104,8 @@ def cut_by_register(
     call: Call, dst: Operand, src: Operand, pitch: int, rows: int, columns: int, matrix_stride: int, small_c0: bool,
     column_major: bool,
 ) -> Steps:  # fmt: skip
-    """The C API on dav-3510, which keeps the strides in L1 in a register."""
-    call.require_chip(NEW, f"this form of {call.site.api}")
+    """The later C API, which keeps the strides in L1 in a register."""
+    call.require(Generation.C310, f"this form of {call.site.api}")
     if (packed := call.get("nz_strides")) is None:
         message = f"{call.site.api} runs before its strides in L1 have been set"
         raise call.fault("bad-argument", message, help="call `asc_set_gm2l1_nz_para` first")
@@ -126,11 +126,11 @@ def fill(call: Call, dst: Operand, params: Any) -> Steps:
     """`params` is an `InitConstValueParams`. The bits of its value are repeated, whatever the type of `dst`."""
     dst = call.place(dst, Space.L1, Space.L0A, Space.L0B)
     if dst.space is not Space.L1:
-        call.require_chip(OLD, f"filling {dst.space.name}")
+        call.require(Generation.C220, f"filling {dst.space.name}")
     require_ranges(call, params, repeatTimes=(0, 32767), blockNum=(0, 32767), dstGap=(0, 32767))
     value = np.asarray(params.initValue)
     size = value.itemsize if value.dtype != np.int64 else dst.type.size
-    require_listed(call, f"`{dst.type}`", size, {OLD: (2, 4), NEW: (2, 4)}, "fill it as a 16-bit or 32-bit type")
+    require_listed(call, f"`{dst.type}`", size, dict.fromkeys(Generation, (2, 4)), "fill it as a 16-bit or 32-bit type")
     word = UINT16 if size == 2 else UINT32
     bits = value.astype(word.storage) if value.dtype == np.int64 else value.view(word.storage)
     unit = BLOCK_BYTES if dst.space is Space.L1 else FRACTAL_BYTES

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ascend_sim.chips import Generation
 from ascend_sim.instructions import Array, Footprint, Operand
 from ascend_sim.isa import formulas
 from ascend_sim.isa.formulas import exp
@@ -19,7 +20,7 @@ from ascend_sim.numbers.types import BOOL, FLOAT, NumberType
 
 INTEGERS = f"{B8} {B16} {B32} {B64}"
 NUMBERS = f"{FLOATS} bfloat16_t {INTEGERS}"
-_FLOATS, _NEW_FLOATS = Types(FLOATS), Types(new=FLOATS)
+_FLOATS, _C310_FLOATS = Types(FLOATS), Types(c310=FLOATS)
 _DEFAULT_ALGORITHM = 0
 
 
@@ -75,10 +76,10 @@ _FUNCTIONS = {
     "Floor": Function(np.floor),
     "Trunc": Function(np.trunc, in_place=True),
     "Round": Function(np.rint, in_place=True),
-    "Rint": Function(np.rint, _NEW_FLOATS),
+    "Rint": Function(np.rint, _C310_FLOATS),
     "Frac": Function(lambda x: x - np.trunc(x)),
     "Sign": Function(lambda x: np.where(np.isnan(x), 0, np.sign(x)), Types(FLOATS, "int64_t")),
-    "BitwiseNot": Function(np.invert, Types(new=INTEGERS)),
+    "BitwiseNot": Function(np.invert, Types(c310=INTEGERS)),
     "Sigmoid": Function(lambda x: 1 / (1 + exp(-x))),
     "Silu": Function(lambda x: swish(x, 1)),
     "Gelu": Function(gelu, in_place=True),
@@ -87,12 +88,12 @@ _FUNCTIONS = {
 }
 _OF_TWO = {
     "Fmod": Function(np.fmod),
-    "Hypot": Function(np.hypot, Types(new=f"{FLOATS} bfloat16_t")),
+    "Hypot": Function(np.hypot, Types(c310=f"{FLOATS} bfloat16_t")),
     "Power": Function(special.power, Types(f"{FLOATS} int32_t", f"{B8} {B16} uint32_t bfloat16_t")),
     "Xor": Function(formulas.bit_xor, Types(B16)),
-    "BitwiseAnd": Function(formulas.bit_and, Types(new=INTEGERS)),
-    "BitwiseOr": Function(formulas.bit_or, Types(new=INTEGERS)),
-    "BitwiseXor": Function(formulas.bit_xor, Types(new=INTEGERS)),
+    "BitwiseAnd": Function(formulas.bit_and, Types(c310=INTEGERS)),
+    "BitwiseOr": Function(formulas.bit_or, Types(c310=INTEGERS)),
+    "BitwiseXor": Function(formulas.bit_xor, Types(c310=INTEGERS)),
     "GeGLU": Function(lambda x, gate: x * gelu(gate)),
     "ReGlu": Function(lambda x, gate: x * formulas.relu(gate), Types(f"{FLOATS} bfloat16_t")),
 }
@@ -103,9 +104,9 @@ _LOGICAL = {
     "LogicalXor": np.logical_xor,
 }
 _TESTS = {
-    "IsNan": Function(np.isnan, _NEW_FLOATS),
-    "IsInf": Function(np.isinf, _NEW_FLOATS),
-    "IsFinite": Function(np.isfinite, Types(new=f"{FLOATS} bfloat16_t")),
+    "IsNan": Function(np.isnan, _C310_FLOATS),
+    "IsInf": Function(np.isinf, _C310_FLOATS),
+    "IsFinite": Function(np.isfinite, Types(c310=f"{FLOATS} bfloat16_t")),
 }
 
 
@@ -133,7 +134,7 @@ def _apply(
 
 def _require_algorithm(call: Call, algorithm: int) -> None:
     if algorithm != _DEFAULT_ALGORITHM:
-        call.require_chip("dav-3510", f"a choice of algorithm for {call.site.api}")
+        call.require(Generation.C310, f"a choice of algorithm for {call.site.api}")
 
 
 @api(*_FUNCTIONS)
@@ -183,12 +184,12 @@ def clamp_one_side(call: Call, dst: Operand, src: Operand, tmp: Temporary, limit
 
 @api("Clamp")
 def clamp(call: Call, dst: Operand, src: Operand, lowest: Any, highest: Any, count: int) -> Steps:
-    return _apply(call, Function(_clamp, Types(new=NUMBERS)), dst, [src, lowest, highest], None, count)
+    return _apply(call, Function(_clamp, Types(c310=NUMBERS)), dst, [src, lowest, highest], None, count)
 
 
 @api("Fma")
 def fma(call: Call, dst: Operand, a: Operand, b: Operand, c: Operand, tmp: Temporary, count: int) -> Steps:
-    return _apply(call, Function(opaque(_fused_multiply_add, "fma"), _NEW_FLOATS), dst, [a, b, c], tmp, count)
+    return _apply(call, Function(opaque(_fused_multiply_add, "fma"), _C310_FLOATS), dst, [a, b, c], tmp, count)
 
 
 @api("Axpy")
@@ -201,7 +202,7 @@ def axpy(call: Call, dst: Operand, src: Operand, factor: Any, tmp: Temporary, co
 
 @api("SinCos")
 def sin_cos(call: Call, sines: Operand, cosines: Operand, src: Operand, tmp: Temporary, count: int) -> Steps:
-    _NEW_FLOATS.require(call, src.type)
+    _C310_FLOATS.require(call, src.type)
     *outs, x = (Footprint.linear(each, count) for each in (sines, cosines, src))
     return cook(call, lambda x: (np.sin(x), np.cos(x)), outs, [x], tmp)
 
@@ -222,7 +223,7 @@ def logical(call: Call, dst: Operand, *given: Any) -> Steps:
     call.require_range("scalarTensorIndex", max(scalar_side, 0), 0, 1)
     tensors = [each for each in operands if isinstance(each, Operand)]
     require(call, tensors, "a tensor as one of its sources")
-    Types(new=f"bool {NUMBERS}").require(call, tensors[0].type)
+    Types(c310=f"bool {NUMBERS}").require(call, tensors[0].type)
     require(call, dst.type is BOOL, "a destination of `bool`")
     sources = [_source(each, tensors[0].type, count) for each in operands]
     if scalar_side >= 0 and len(tensors) == 2:
@@ -232,7 +233,7 @@ def logical(call: Call, dst: Operand, *given: Any) -> Steps:
 
 @api("Where")
 def where(call: Call, dst: Operand, chosen: Any, other: Any, condition: Operand, count: int) -> Steps:
-    Types(new=f"bool {NUMBERS}").require(call, dst.type)
+    Types(c310=f"bool {NUMBERS}").require(call, dst.type)
     require(call, condition.type is BOOL, "a condition of `bool`")
     require_same_type(call, dst, [each for each in (chosen, other) if isinstance(each, Operand)])
     sources = [_source(each, dst.type, count) for each in (condition, chosen, other)]

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ascend_sim.chips import Generation
 from ascend_sim.instructions import Array, Fields, Footprint, Operand
 from ascend_sim.isa.formulas import sqrt
 from ascend_sim.isa.high_level.recipes import (
@@ -20,7 +21,7 @@ from ascend_sim.isa.high_level.recipes import (
     row_sum,
     scalar,
 )
-from ascend_sim.isa.vector.support import FLOATS, Types, is_2201
+from ascend_sim.isa.vector.support import FLOATS, Types
 from ascend_sim.machine.calls import Call, Steps
 from ascend_sim.numbers.types import FLOAT
 
@@ -128,7 +129,7 @@ def layer_norm_with_rstd(
 ) -> Steps:  # fmt: skip
     out, sources = _affine_rows(call, dst, src, gamma, beta, shape, config)
     if not config.isOutputRstd:
-        call.require_chip("dav-3510", "`isOutputRstd = false`")
+        call.require(Generation.C310, "`isOutputRstd = false`")
 
     def recipe(x: Array, gamma: Array, beta: Array) -> tuple[Array, ...]:
         y, mean, variance = _layer_norm(x, gamma, beta, epsilon)
@@ -144,7 +145,7 @@ def normalize(
 ) -> Steps:  # fmt: skip
     out, sources = _affine_rows(call, dst, src, gamma, beta, shape, config)
     require(call, config.aLength in (-1, shape.aLength), "the same `aLength` in its config and its parameters")
-    align = FLOAT.size if config.aLength == 1 and not is_2201(call) else None
+    align = FLOAT.size if config.aLength == 1 and call.chip.has(Generation.C310) else None
     column, *moments = (
         Footprint.rows(each, shape.aLength, 1, FLOAT.size, align=align) for each in (rstd, mean, variance)
     )
@@ -278,7 +279,7 @@ def _merge_lanes(
 ) -> Steps:  # fmt: skip
     require_whole_blocks(call, "abLength", given.abLength, FLOAT)
     if corrects:
-        call.require_chip("dav-3510", "`isCorrection`")
+        call.require(Generation.C310, "`isCorrection`")
 
     def recipe(means: Array, squares: Array, counts: Array) -> tuple[Array, ...]:
         mean = row_sum(means * counts) * given.rRec if counts.ndim else row_sum(means) * given.abRec

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from ascend_sim.chips import Work
 from ascend_sim.instructions import Array
 from ascend_sim.timing.high_level import LANES, Pass, passes_of
-from ascend_sim.timing.vector import Work
 
 Recipe = Callable[..., Any]
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ascend_sim.chips import Generation
 from ascend_sim.instructions import Array, Fields, Footprint, Operand
 from ascend_sim.isa.high_level.probes import Recipe, opaque
 from ascend_sim.isa.high_level.recipes import (
@@ -20,7 +21,7 @@ from ascend_sim.isa.high_level.recipes import (
     require_whole_blocks,
     scalar,
 )
-from ascend_sim.isa.vector.support import FLOATS, Types, is_2201
+from ascend_sim.isa.vector.support import FLOATS, Types
 from ascend_sim.machine.calls import Call, Steps
 from ascend_sim.numbers.rounding import RoundMode, convert
 from ascend_sim.numbers.types import FLOAT, HALF, HIFLOAT8, INT8, UINT8, UINT64, NumberType
@@ -42,7 +43,7 @@ class Sharing:
 
     @classmethod
     def of(cls, call: Call, config: Fields, shape: Fields) -> "Sharing":
-        call.require_chip("dav-3510")
+        call.require(Generation.C310)
         rows, columns, group = shape.m, shape.n, shape.groupSize
         require(call, rows * columns, "`m` and `n` to be above 0")
         if config.policy == "PER_GROUP":
@@ -104,9 +105,10 @@ def _narrow(
 def _widen(
     call: Call, sharing: Sharing, out: Footprint, x: Footprint, scale: Any, offset: Any, tmp: Temporary
 ) -> Steps:
-    """dav-2201 makes `half`s from narrow integers in `half` throughout, as the vendor's example expects."""
+    """C220 makes `half`s from narrow integers in `half` throughout, as the vendor's example expects."""
     as_float = opaque(lambda x: x.astype(np.float32), "cast")
-    rounded = _rounding_to(HALF if is_2201(call) and out.operand.type is HALF and x.operand.type.size == 1 else FLOAT)
+    in_half = call.chip.has(Generation.C220) and out.operand.type is HALF and x.operand.type.size == 1
+    rounded = _rounding_to(HALF if in_half else FLOAT)
 
     def recipe(x: Array, scale: Array, offset: Array) -> Any:
         return rounded(as_float(x) + sharing.spread_out(offset)) * sharing.spread_out(scale)
@@ -186,7 +188,7 @@ def older_dequantize(call: Call, dst: Operand, src: Operand, *given: Any) -> Ste
 def older_widen(call: Call, dst: Operand, src: Operand, *given: Any) -> Steps:
     tmp, (*offsets, scale, k, shape, transposed) = _take_temporary(given)
     Types("half bfloat16_t").require(call, dst.type)
-    Types("int8_t int4b_t" if is_2201(call) else "int8_t", _NARROW).require(call, src.type)
+    Types("int8_t int4b_t" if call.chip.has(Generation.C220) else "int8_t", _NARROW).require(call, src.type)
     count = length_of(src)
     require(call, k and count and count % k == 0, f"a `k` that divides the {count} elements of its source, not {k}")
     groups = 1

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ascend_sim.chips import Pipe, Space
+from ascend_sim.chips import Pipe, Space, Work
 from ascend_sim.chips.parts import BLOCK_BYTES, REPEAT_BYTES
 from ascend_sim.instructions import Array, Footprint, Instruction, Operand
 from ascend_sim.isa import formulas
@@ -23,7 +23,6 @@ from ascend_sim.machine.calls import Call, Declaration, Step, Steps, declares
 from ascend_sim.machine.layout import POISON, UNWRITTEN_ON_CHIP
 from ascend_sim.numbers.types import UINT8, NumberType
 from ascend_sim.timing.high_level import LANES, Pass, sequence
-from ascend_sim.timing.vector import Work
 
 Source = Footprint | Array  # An array is a constant.
 Temporary = Operand | None  # None: the call takes spare UB.

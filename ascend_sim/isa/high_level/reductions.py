@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from ascend_sim.chips import Generation
 from ascend_sim.instructions import Array, Fields, Operand
 from ascend_sim.isa import formulas
 from ascend_sim.isa.high_level.elementwise import NUMBERS
@@ -21,7 +22,7 @@ from ascend_sim.isa.high_level.recipes import (
     row_sum,
 )
 from ascend_sim.isa.vector.reductions import adder, tree_sum
-from ascend_sim.isa.vector.support import B32, B64, FLOATS, Types, is_2201
+from ascend_sim.isa.vector.support import B32, B64, FLOATS, Types
 from ascend_sim.machine.calls import Call, Steps
 from ascend_sim.numbers.types import INT16, NumberType
 
@@ -44,7 +45,7 @@ def by_pattern(
     name, (rows, columns) = name_of(call), shape
     ufunc, types = _BY_PATTERN[name]
     types.require(call, src.type)
-    flag_is_ignored = not is_2201(call) and name in ("ReduceSum", "ReduceMax", "ReduceMin")
+    flag_is_ignored = call.chip.has(Generation.C310) and name in ("ReduceSum", "ReduceMax", "ReduceMin")
     require(call, is_padded or flag_is_ignored, "`srcInnerPad` to be true", "pad each row to whole 32 B blocks")
     x = matrix(src, rows, columns, padded(columns, src.type) if is_padded else columns)
 
@@ -87,7 +88,7 @@ def running_sum(
     Types(FLOATS).require(call, src.type)
     require_whole_blocks(call, "inner", shape.inner, src.type)
     if config.algorithm:
-        call.require_chip("dav-3510", "`CUMSUM_ALGORITHM_SKLANSKY`")
+        call.require(Generation.C310, "`CUMSUM_ALGORITHM_SKLANSKY`")
 
     def recipe(x: Array) -> tuple[Array, Array]:
         sums = np.add.accumulate(x, axis=-1 if config.isLastAxis else 0)

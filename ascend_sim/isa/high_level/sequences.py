@@ -46,7 +46,7 @@ def _philox(key: tuple[int, ...], counter: tuple[int, ...], steps: Array, rounds
 def philox_random(
     call: Call, dst: Operand, key: tuple[int, ...], counter: tuple[int, ...], extent: int | Fields, rounds: int
 ) -> Steps:
-    Types(new=f"{B32} float").require(call, dst.type)
+    Types(c310=f"{B32} float").require(call, dst.type)
     require(call, rounds in (7, 10), f"7 or 10 rounds, not {rounds}")
     if isinstance(extent, Fields):
         rows, columns, stride = extent.row, extent.column, extent.stride

@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from ascend_sim.chips import Generation
 from ascend_sim.instructions import Array, Fields, Operand
 from ascend_sim.isa.high_level.elementwise import NUMBERS
 from ascend_sim.isa.high_level.recipes import Temporary, api, cook, dense, padded, require, require_whole_blocks
 from ascend_sim.isa.vector.extents import require_count
-from ascend_sim.isa.vector.support import B8, B16, B32, FLOATS, Types, is_2201
+from ascend_sim.isa.vector.support import B8, B16, B32, FLOATS, Types
 from ascend_sim.machine.calls import Call, Steps
 
 _FRACTAL = 16
@@ -63,13 +64,13 @@ def broadcast(
     """`axis` is None in the form that takes a tiling."""
     Types(f"{B8} {FLOATS}", f"{NUMBERS} bool hifloat8_t fp8_e5m2_t fp8_e4m3fn_t").require(call, dst.type)
     if axis is None:
-        call.require_chip("dav-3510", "`Broadcast` with a tiling")
+        call.require(Generation.C310, "`Broadcast` with a tiling")
     call.require_range("dim", len(shape), 1, _MOST_AXES if axis is None else 2)
     for place, (have, want) in enumerate(zip(shape, wanted, strict=True)):
         stretches = have == 1 and axis in (None, place)
         where = "" if axis is None else f" along axis {axis}"
         require(call, have == want or stretches, f"a source that stretches to {list(wanted)}{where}, not {list(shape)}")
-    if is_2201(call) and axis == 0 and len(shape) == 2 and shape[1] > 1 and shape != wanted:
+    if call.chip.has(Generation.C220) and axis == 0 and len(shape) == 2 and shape[1] > 1 and shape != wanted:
         require_whole_blocks(call, "srcShape[1]", shape[1], src.type)
     return cook(call, lambda x: x, [dense(dst, *wanted)], [dense(src, *shape)], stored=True)
 
@@ -103,7 +104,7 @@ _PERMUTATIONS = {"TRANSPOSE_ND2ND_021": (0, 2, 1), "TRANSPOSE_ND2ND_102": (1, 0,
 def transpose(call: Call, dst: Operand, src: Operand, tmp: Temporary, kind: str, tiling: Fields) -> Steps:
     shape = tiling.shape[: tiling.rank]
     if kind in _PERMUTATIONS:
-        Types(new=f"{_WORDS} {B8} bfloat16_t").require(call, src.type)
+        Types(c310=f"{_WORDS} {B8} bfloat16_t").require(call, src.type)
         call.require_range("the number of axes", len(shape), 2 if kind.endswith("021") else 3, 3)
         return _arrange(call, dst, src, _places(call, *(1, *shape)[-3:]).transpose(_PERMUTATIONS[kind]))
     if kind == "TRANSPOSE_ND2NZ_WITH_INTLV":

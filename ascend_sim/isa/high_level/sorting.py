@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ascend_sim.chips import Work
 from ascend_sim.instructions import Array, Fields, Footprint, Operand
 from ascend_sim.isa.high_level.elementwise import NUMBERS
 from ascend_sim.isa.high_level.recipes import Source, Temporary, api, cook, dense, matrix, padded, require, row_max
@@ -15,7 +16,6 @@ from ascend_sim.isa.vector.support import B32, B64, FLOATS, Types
 from ascend_sim.machine.calls import Call, Steps
 from ascend_sim.numbers.types import UINT32, NumberType
 from ascend_sim.timing.high_level import LANES, Pass
-from ascend_sim.timing.vector import Work
 
 _GROUP = 32
 _LONGEST_ROW = 4096
@@ -75,7 +75,7 @@ def sort(call: Call, *given: Any) -> Steps:
     *tensors, count, config, tensor_count = given
     tmp = tensors.pop() if len(tensors) > tensor_count else None
     dst, src = tensors[0], tensors[1 if len(tensors) == 2 else 2]
-    Types(new=FLOATS if config.type == "MERGE_SORT" else NUMBERS).require(call, src.type)
+    Types(c310=FLOATS if config.type == "MERGE_SORT" else NUMBERS).require(call, src.type)
     require(call, config.type != "MERGE_SORT" or count % _GROUP == 0, "a multiple of 32 elements for `MERGE_SORT`")
     outs, x = [dense(dst, count)], dense(src, count)
     if len(tensors) > 2:
@@ -96,7 +96,7 @@ def top_k(
     tmp: Temporary, k: int, shape: Fields, largest: int, has_indices: int, has_finished: int, mode: str, config: Fields,
 ) -> Steps:  # fmt: skip
     by_radix, small, rows = config.algo == "RADIX_SELECT", mode == "TOPK_NSMALL", shape.outter
-    (Types(new=NUMBERS) if by_radix else Types(FLOATS)).require(call, src.type)
+    (Types(c310=NUMBERS) if by_radix else Types(FLOATS)).require(call, src.type)
     require(call, shape.inner % _GROUP == 0, f"`inner` to be a multiple of {_GROUP}, not {shape.inner}")
     call.require_range("outter", rows, 1, call.chip.usable_ub)
     call.require_range("inner", shape.inner, _GROUP, _GROUP if small else _LONGEST_ROW)

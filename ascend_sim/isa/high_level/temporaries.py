@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
-from ascend_sim.chips import Chip
+from ascend_sim.chips import Chip, Feature
 from ascend_sim.chips.parts import BLOCK_BYTES, REPEAT_BYTES
 from ascend_sim.isa.host import RefusedError, answers
 
@@ -39,7 +39,7 @@ def in_blocks(byte_count: int) -> int:
 def need_of(chip: Chip, name: str, rows: int, columns: int, size: int, reuses_source: bool = False) -> Need:
     """For `rows` of `columns` elements of `size` bytes."""
     kind = _KINDS.get(name)
-    in_registers = chip.arch == "dav-3510"
+    in_registers = chip.has(Feature.REGISTERS)
     if kind == "records":
         return Need(*[in_blocks(columns * RECORD_BYTES)] * 2)
     if kind == "row":

@@ -6,7 +6,7 @@ from itertools import count as counter
 from typing import Any
 
 from ascend_sim.checks.reporter import FaultError
-from ascend_sim.chips import Space, Unit
+from ascend_sim.chips import Feature, Space, Unit
 from ascend_sim.chips.layouts import SIDE, c0_of, count, padded
 from ascend_sim.chips.parts import BLOCK_BYTES
 from ascend_sim.findings import Finding, plural
@@ -317,7 +317,7 @@ def initialise(
     called_back: tuple[bool, ...], *kinds: Fields,
 ) -> Steps:  # fmt: skip
     if kinds[1].isSparse:
-        call.require_chip("dav-2201", "a sparse `Matmul`")
+        call.require(Feature.SPARSE, "a sparse `Matmul`")
     if any(called_back) and call.unit is Unit.AIV:
         unsupported = "callbacks in a mix kernel"
     if unsupported:

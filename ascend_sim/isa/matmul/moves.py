@@ -1,4 +1,4 @@
-"""The moves of a `Matmul`, for any type and on either chip. Each stands for one `DataCopy` or `LoadData`."""
+"""The moves of a `Matmul`, for any type and on any chip. Each stands for one `DataCopy` or `LoadData`."""
 
 import numpy as np
 

@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
 
-from ascend_sim.chips import Pipe, Space, Unit
+from ascend_sim.chips import Feature, Pipe, Space, Unit
 from ascend_sim.chips.parts import BLOCK_BYTES
 from ascend_sim.instructions import Operand, Site
 from ascend_sim.isa.cross_core import meetings
@@ -97,7 +97,7 @@ class Link:
         """Make tiles and wait for them. Where the fixpipe cannot write to UB, they go by way of GM."""
         if work[0][1].operand.space is not Space.UB:
             self.wait(self.make(work, atomic))
-        elif self.core.launch.chip.arch == "dav-3510" and all(_in_whole_blocks(*each) for each in work):
+        elif self.core.launch.chip.has(Feature.DIRECT_PATHS) and all(_in_whole_blocks(*each) for each in work):
             partner = self.cube.partners.index(self.core) if self.remote else 0
             self.wait(self.make([(tile, _in_partner(target, partner)) for tile, target in work]))
         else:

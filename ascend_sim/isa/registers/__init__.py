@@ -1,1 +1,1 @@
-"""Vector functions on dav-3510: their steps are recorded natively, and run here many at a time."""
+"""Vector functions: their steps are recorded natively, and run here many at a time."""

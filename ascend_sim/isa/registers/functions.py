@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ascend_sim.chips import Pipe, Space
+from ascend_sim.chips import Feature, Pipe, Space
 from ascend_sim.instructions import Array, Site
 from ascend_sim.isa.debug import formatted, say
 from ascend_sim.isa.registers import stepping
@@ -41,7 +41,7 @@ def _forms(call: Call) -> list[Form]:
 
 @declares("registers.step")
 def declare_step(call: Call, inside: int, name: str, *options: Any) -> Steps:
-    call.require_chip("dav-3510")
+    call.require(Feature.REGISTERS)
     if not inside:
         message = f"{call.site.api} works on registers, which exist only inside a vector function"
         raise call.fault("bad-argument", message, help="move it into a function marked `__simd_vf__`")
@@ -77,7 +77,7 @@ def _scalars(core: Core, count: int) -> Array:
 def _plan(call: Call, core: Core, program: int, count: int, *, cautious: bool = False) -> Plan:
     steps, known = _native(core, 0, STEP, count), _forms(call)
     forms = {number: known[number] for number in set(steps["form"].tolist())}
-    key = (program, call.state.registers, cautious, *forms.values())
+    key = (call.chip, program, call.state.registers, cautious, *forms.values())
     if key not in _plans:
         if len(_plans) > MOST_PLANS or sum(len(plan.recording.steps) for plan in _plans.values()) > MOST_PLANNED_STEPS:
             _plans.clear()
@@ -87,7 +87,7 @@ def _plan(call: Call, core: Core, program: int, count: int, *, cautious: bool = 
             for number, form in forms.items()
         }
         sites = {number: form.site for number, form in forms.items()}
-        _plans[key] = Plan(Recording.of(steps, operations, sites), cautious=cautious)
+        _plans[key] = Plan(call.chip, Recording.of(steps, operations, sites), cautious=cautious)
     return _plans[key]
 
 
@@ -157,7 +157,7 @@ class Function:
         plan.run(rehearsal(self.call, core, scalars), with_marks=False)
         survey = plan.survey(exact=True)
         if survey.contested_forms & plan.indexed_forms and not plan.cautious:
-            self.plan = Plan(plan.recording, cautious=True)
+            self.plan = Plan(plan.chip, plan.recording, cautious=True)
             return self._rehearse(core, self.plan, scalars)
         return self._bind(core, plan, survey)
 
@@ -166,7 +166,7 @@ class Function:
 def vector_function(call: Call, program: int, count: int, name: str) -> Steps:
     caller = call.site
     call.site = Site(caller.stack, lambda _: replace(caller.origin, api=name))
-    call.require_chip("dav-3510", f"the vector function `{name}`")
+    call.require(Feature.REGISTERS, f"the vector function `{name}`")
     return Function(call, call.site, program, count).issue
 
 
@@ -220,7 +220,7 @@ def printf(call: Call, template: str, *values: Any) -> Steps:
 @declares("registers.counter")
 def scalar_use_of_counter(call: Call, clears: int) -> Steps:
     """That the scalar unit waits for pipe V before it reads or clears AR is inferred."""
-    call.require_chip("dav-3510")
+    call.require(Feature.REGISTERS)
     catch_up = catching_up(call)
 
     def action(core: Core) -> None:

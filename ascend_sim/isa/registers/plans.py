@@ -9,8 +9,7 @@ import numpy as np
 from ascend_sim.checks import bounds
 from ascend_sim.checks.accesses import Access
 from ascend_sim.checks.reporter import FaultError
-from ascend_sim.chips import Pipe, Space
-from ascend_sim.chips.catalogue import DAV_3510
+from ascend_sim.chips import Chip, Pipe, Space
 from ascend_sim.findings import Finding
 from ascend_sim.instructions import Array, Footprint, Operand, Site
 from ascend_sim.isa.registers.batches import Batch, Memory, TransferBatch
@@ -37,7 +36,8 @@ class Survey:
 
 
 class Plan:
-    def __init__(self, recording: Recording, *, cautious: bool = False) -> None:
+    def __init__(self, chip: Chip, recording: Recording, *, cautious: bool = False) -> None:
+        self.chip = chip
         self.recording = recording
         self.cautious = cautious
         _require_ub(recording)
@@ -172,7 +172,7 @@ class Plan:
             for form, each in recording.operations.items()
         }
         makers = ([value // 2 - 1 for value in sources if value] for sources in recording.sources)
-        return vector_functions.cost(DAV_3510, [work[form] for form in recording.forms], makers)
+        return vector_functions.cost(self.chip, [work[form] for form in recording.forms], makers)
 
     @cached_property
     def arithmetic(self) -> int:

@@ -3,17 +3,20 @@
 import math
 from collections.abc import Sequence
 
-from ascend_sim.chips.catalogue import DAV_3510, KB
+from ascend_sim.chips import Chip, Space
+from ascend_sim.chips.parts import KB
 
-ARCH = DAV_3510.arch
 MOST_THREADS = 2048
 SMALLEST_CACHE, LARGEST_CACHE = 32 * KB, 128 * KB
-MOST_SHARED_BYTES = DAV_3510.usable_ub - SMALLEST_CACHE
 REGISTERS = {256: 127, 512: 64, 1024: 32, 2048: 16}  # For each thread, by the launch bound.
 
 
-def cache_bytes(shared_bytes: int) -> int:
-    return min(LARGEST_CACHE, DAV_3510.usable_ub - shared_bytes)
+def most_shared_bytes(chip: Chip) -> int:
+    return chip.usable_ub - SMALLEST_CACHE
+
+
+def cache_bytes(chip: Chip, shared_bytes: int) -> int:
+    return min(LARGEST_CACHE, chip.usable_ub - shared_bytes)
 
 
 def registers_for(bound: int) -> int:
@@ -42,11 +45,13 @@ def thread_problem(size: Sequence[int], bound: int) -> str:
     return ""
 
 
-def shared_problem(shared_bytes: int) -> str:
+def shared_problem(chip: Chip, shared_bytes: int) -> str:
     """Why a block cannot have this much UB; empty if it can."""
-    if 0 <= shared_bytes <= MOST_SHARED_BYTES:
+    most, whole = most_shared_bytes(chip), chip.capacity[Space.UB]
+    if 0 <= shared_bytes <= most:
         return ""
     return (
-        f"{shared_bytes} bytes of shared memory, and the most is {MOST_SHARED_BYTES}: "
-        f"of UB's 256 KB, 8 KB are reserved and at least {SMALLEST_CACHE // KB} KB stay the threads' data cache"
+        f"{shared_bytes} bytes of shared memory, and the most is {most}: of UB's {whole // KB} KB, "
+        f"{(whole - chip.usable_ub) // KB} KB are reserved and at least {SMALLEST_CACHE // KB} KB "
+        "stay the threads' data cache"
     )

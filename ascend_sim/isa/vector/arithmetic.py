@@ -5,6 +5,8 @@ from functools import lru_cache, partial
 
 import numpy as np
 
+from ascend_sim.chips import Generation, Work
+from ascend_sim.chips.catalogue import EVERY_CHIP
 from ascend_sim.instructions import Array, Operand, spreads
 from ascend_sim.isa import formulas
 from ascend_sim.isa.formulas import Formula, on_stored
@@ -32,12 +34,10 @@ from ascend_sim.isa.vector.support import (
     Types,
     arithmetic_saturates,
     in_ub,
-    is_2201,
     require_same_type,
 )
 from ascend_sim.machine.calls import Call, Step, Steps, declares
 from ascend_sim.numbers.types import FLOAT, HALF, INT32, UINT16, NumberType
-from ascend_sim.timing.vector import Work
 
 _TABLE_FROM = 256  # Halves; for fewer, looking them up is no quicker.
 
@@ -49,7 +49,7 @@ class Operation:
     work: Work = Work.SIMPLE
     bitwise: bool = False
     accumulates: bool = False  # `src1` may hold the previous repeat's result.
-    flushes: bool = False  # By default, dav-3510 takes subnormal numbers for zero.
+    flushes: bool = False  # By default, C310 takes subnormal numbers for zero.
 
     def scratch(self, call: Call, given: Given, dst: Operand) -> list[Step]:
         return [] if self.bitwise else mask_scratch(call, given, dst)
@@ -86,7 +86,7 @@ UNARY = {
     "reciprocal": _slow(formulas.reciprocal, Types(FLOATS, B64)),
     "abs": Operation(formulas.absolute, Types(FLOATS, f"int8_t {SIGNED} int64_t complex32>half complex64>float")),
     "relu": Operation(formulas.relu, Types(f"{FLOATS} int32_t", "int64_t")),
-    "neg": Operation(formulas.neg, Types(new=f"int8_t {_ARITHMETIC} int64_t")),
+    "neg": Operation(formulas.neg, Types(c310=f"int8_t {_ARITHMETIC} int64_t")),
     "copy": _bitwise(np.positive, Types(f"{B16} {B32}")),
     "not": _bitwise(formulas.bit_not, Types(B16, f"{_INTEGERS} {FLOATS}")),
 }
@@ -99,24 +99,24 @@ BINARY = {
     "min": _accumulating(formulas.minimum, Types(_ARITHMETIC, _ORDERED)),
     "add_relu": _accumulating(formulas.add_relu, Types(f"{FLOATS} int16_t", B64)),
     "sub_relu": _accumulating(formulas.sub_relu, Types(f"{FLOATS} int16_t", B64)),
-    "prelu": Operation(formulas.leaky_relu, Types(new=FLOATS)),
-    "abs_sub": Operation(formulas.abs_sub, Types(new=FLOATS)),
-    "exp_sub": Operation(formulas.exp_sub, Types(new=f"{FLOATS} half>float"), Work.TRANSCENDENTAL),
+    "prelu": Operation(formulas.leaky_relu, Types(c310=FLOATS)),
+    "abs_sub": Operation(formulas.abs_sub, Types(c310=FLOATS)),
+    "exp_sub": Operation(formulas.exp_sub, Types(c310=f"{FLOATS} half>float"), Work.TRANSCENDENTAL),
     "and": _bitwise(formulas.bit_and, Types(B16, _INTEGERS)),
     "or": _bitwise(formulas.bit_or, Types(B16, _INTEGERS)),
-    "shift_left_each": _bitwise(_shift_left, Types(new=_INTEGERS)),
-    "shift_right_each": _bitwise(formulas.shift_right, Types(new=_INTEGERS)),
+    "shift_left_each": _bitwise(_shift_left, Types(c310=_INTEGERS)),
+    "shift_right_each": _bitwise(formulas.shift_right, Types(c310=_INTEGERS)),
 }
 WITH_SCALAR = {
     "adds": Operation(formulas.add, Types(_ARITHMETIC, f"{B8} {_SCALAR} {COMPLEX}")),
     "subs": Operation(formulas.sub, Types(_ARITHMETIC, f"{_SCALAR} {COMPLEX}")),
     "muls": Operation(formulas.mul, Types(_ARITHMETIC, f"{_SCALAR} {COMPLEX}")),
-    "divs": _slow(formulas.div, Types(new=f"{FLOATS} {B64} {COMPLEX}")),
+    "divs": _slow(formulas.div, Types(c310=f"{FLOATS} {B64} {COMPLEX}")),
     "maxs": Operation(formulas.maximum, Types(_ARITHMETIC, f"{B8} {_SCALAR}")),
     "mins": Operation(formulas.minimum, Types(_ARITHMETIC, f"{B8} {_SCALAR}")),
     "leaky_relu": Operation(_leaky_relu, Types(FLOATS)),
-    "ands": _bitwise(formulas.bit_and, Types(new=f"{B16} {B64}")),
-    "ors": _bitwise(formulas.bit_or, Types(new=f"{B16} {B64}")),
+    "ands": _bitwise(formulas.bit_and, Types(c310=f"{B16} {B64}")),
+    "ors": _bitwise(formulas.bit_or, Types(c310=f"{B16} {B64}")),
     "shift_left": _bitwise(_shift_left, _SHIFTED),
     "shift_right": _bitwise(formulas.shift_right, _SHIFTED),
     "shift_right_rounding": _bitwise(formulas.shift_right_rounding, _SHIFTED),
@@ -141,8 +141,8 @@ def _compute(
     call: Call, operation: Operation, sources: tuple[NumberType, ...], target: NumberType, algorithm: str = "INTRINSIC"
 ) -> Formula:
     if algorithm != "INTRINSIC":
-        call.require_chip("dav-3510", f"{call.site.api} with the algorithm `{algorithm}`")
-    keeps_subnormals = is_2201(call) or algorithm.endswith(("FTZ_FALSE", "FAST_INVERSE"))
+        call.require(Generation.C310, f"{call.site.api} with the algorithm `{algorithm}`")
+    keeps_subnormals = call.chip.has(Generation.C220) or algorithm.endswith(("FTZ_FALSE", "FAST_INVERSE"))
     flush = operation.flushes and target.is_float and not keeps_subnormals
     saturate = not operation.bitwise and arithmetic_saturates(call, target)
     return _stored(operation.formula, sources, target, saturate, flush)
@@ -186,7 +186,8 @@ def unary(call: Call, dst: Operand, src: Operand, given: Given, algorithm: str =
 def binary(call: Call, dst: Operand, src0: Operand, src1: Operand, given: Given, algorithm: str = "INTRINSIC") -> Steps:
     operation = BINARY[_name(call)]
     operands = in_ub(call, dst, src0, src1)
-    if _name(call) in ("and", "or") and is_2201(call) and dst.type.name in B32.split() and not has_repeats(given):
+    only_16_bit = _name(call) in ("and", "or") and call.chip.has(Generation.C220)
+    if only_16_bit and dst.type.name in B32.split() and not has_repeats(given):
         operands = _as_16_bit(call, operands, given)
     dst, src0, src1 = operands
     operation.types.require(call, src0.type, dst.type)
@@ -205,10 +206,10 @@ def _as_16_bit(call: Call, operands: list[Operand], given: Given) -> list[Operan
     if given is not None:
         call.report(
             "unsupported-on-arch",
-            f"on dav-2201, {call.site.api} counts `{operands[0].type}` elements as 16-bit halves",
+            f"on {call.chip.arch}, {call.site.api} counts `{operands[0].type}` elements as 16-bit halves",
             "warning",
             on_chip="only the first half of the elements is computed, unless the count is doubled",
-            help="say so with `ReinterpretCast<uint16_t>()` and twice the count, which works on both chips",
+            help=f"say so with `ReinterpretCast<uint16_t>()` and twice the count, which works on {EVERY_CHIP}",
         )
     return [operand.viewed_as(UINT16) for operand in operands]
 
@@ -223,18 +224,20 @@ def with_scalar(
     operation = WITH_SCALAR[name]
     (dst,) = in_ub(call, dst)
     if name == "subs" and dst.is_tensor:
-        call.require_chip("dav-3510")
+        call.require(Generation.C310)
     operation.types.require(call, dst.type)
     src, scalar, swapped = vector_and_scalar(call, first, second, scalar_side)
     require_same_type(call, dst, [src])
-    if written_as and is_2201(call):
+    if written_as and call.chip.has(Generation.C220):
         message = f"{call.site.api} is given a scalar of type `{written_as}` for a tensor of `{dst.type}`"
         advice = f"write `static_cast<{dst.type}>(...)`"
-        call.report("bad-argument", message, "warning", why="on dav-2201 the two must be of one type", help=advice)
+        why = f"on {call.chip.arch} the two must be of one type"
+        call.report("bad-argument", message, "warning", why=why, help=advice)
     if name.startswith("shift") and isinstance(second, int):
-        call.require_range("scalarValue", second, 0, dst.type.bits if is_2201(call) else int(dst.type.largest))
+        most = dst.type.bits if call.chip.has(Generation.C220) else int(dst.type.largest)
+        call.require_range("scalarValue", second, 0, most)
     if name == "shift_right_rounding":
-        call.require_chip("dav-2201", f"{call.site.api} with rounding")
+        call.require(Generation.C220, f"{call.site.api} with rounding")
         operation = operation if dst.type.is_signed else WITH_SCALAR["shift_right"]
     extent = extent_of(call, given, [dst, src])
     sources = [extent.footprint(src, 1), scalar][:: -1 if swapped else 1]
@@ -265,7 +268,7 @@ def multiply_add(call: Call, dst: Operand, src0: Operand, src1: Operand | Scalar
 @declares("vector.mull")
 def multiply_long(call: Call, low: Operand, high: Operand, src0: Operand, src1: Operand, count: int) -> Steps:
     operands = in_ub(call, low, high, src0, src1)
-    Types(new=B32).require(call, low.type)
+    Types(c310=B32).require(call, low.type)
     extent = extent_of(call, count, operands)
     footprints = [extent.footprint(operand, 0) for operand in operands]
     overlaps.require_apart(call, *footprints[:2])
@@ -285,7 +288,7 @@ def duplicate(call: Call, dst: Operand, value: Operand | Scalar, given: Given) -
     out = extent.footprint(dst, 0)
     if not isinstance(value, Operand):
         return lanewise(call, extent, out, [constant(value, dst.type)], _same)
-    call.require_chip("dav-3510", f"{call.site.api} of a tensor's element")
+    call.require(Generation.C310, f"{call.site.api} of a tensor's element")
     reads = [] if extent.is_empty else [element_of(*in_ub(call, value))]
     return instruction(call, reads, [out], _same, (Work.SIMPLE, extent.repeats, extent.lanes))
 

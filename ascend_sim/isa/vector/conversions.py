@@ -4,6 +4,7 @@ from functools import partial
 
 import numpy as np
 
+from ascend_sim.chips import Generation, Work, chips_with
 from ascend_sim.instructions import Array, Operand
 from ascend_sim.isa import formulas
 from ascend_sim.isa.formulas import Formula, on_stored
@@ -14,7 +15,6 @@ from ascend_sim.isa.vector.support import (
     Types,
     arithmetic_saturates,
     in_ub,
-    is_2201,
     saturation,
     using_scratch,
 )
@@ -22,7 +22,6 @@ from ascend_sim.machine.calls import Call, Steps, declares
 from ascend_sim.numbers.casts import DEQUANTISING, TENSOR_CASTS
 from ascend_sim.numbers.rounding import RoundMode, convert
 from ascend_sim.numbers.types import DOUBLE, FLOAT, HALF, INT16, NumberType
-from ascend_sim.timing.vector import Work
 
 _PER_BLOCK = 16  # Results of a 16-bit to 8-bit dequantisation in a block, and so sets of its parameters.
 _RELU_CASTS = Types("half>int8_t int16_t>int8_t float>half", "int64_t>float int64_t>int32_t")
@@ -44,13 +43,14 @@ def _work(source: NumberType, target: NumberType) -> Work:
 
 
 def _require_cast(call: Call, source: NumberType, target: NumberType, mode: str) -> RoundMode:
-    table, pair = TENSOR_CASTS[call.chip.arch], f"`{source}` to `{target}`"
+    table, pair = TENSOR_CASTS[call.chip.generation], f"`{source}` to `{target}`"
     if (source, target) not in table:
         between = [middle for start, middle in table if start is source and (middle, target) in table]
         advice = (
             [f"go through `{max(between, key=lambda each: each.is_float)}`"] if between and source is not target else []
         )
-        advice += [f"it needs {arch}" for arch, casts in TENSOR_CASTS.items() if (source, target) in casts]
+        if others := chips_with(*(each for each, casts in TENSOR_CASTS.items() if (source, target) in casts)):
+            advice.append(f"it needs {others}")
         message = f"{call.site.api} cannot convert {pair} on {call.chip.arch}"
         raise call.fault("unsupported-on-arch", message, help="; or ".join(advice))
     modes = [each.name for each in sorted(table[source, target])]
@@ -85,7 +85,7 @@ def cast(call: Call, dst: Operand, src: Operand, given: Given, mode: str) -> Ste
     compute = converter = _converter(call, src.type, dst.type, rounding)
     if (src.type, dst.type) == DEQUANTISING:
         compute = _scaled_to_half(call)
-    elif src.type is dst.type is FLOAT and is_2201(call):
+    elif src.type is dst.type is FLOAT and call.chip.has(Generation.C220):
         compute = lambda values: converter(values) + 0  # noqa: E731  # -0 becomes 0.
     out, source = extent.footprint(dst, 0), extent.footprint(src, 1)
     return lanewise(call, extent, out, [source], compute, _work(src.type, dst.type), spread=spread)
@@ -94,7 +94,7 @@ def cast(call: Call, dst: Operand, src: Operand, given: Given, mode: str) -> Ste
 @declares("vector.truncate")
 def truncate(call: Call, dst: Operand, src: Operand, count: int, mode: str) -> Steps:
     dst, src = in_ub(call, dst, src)
-    Types(new=f"{FLOATS} bfloat16_t").require(call, src.type)
+    Types(c310=f"{FLOATS} bfloat16_t").require(call, src.type)
     compute = _converter(call, src.type, src.type, _require_cast(call, FLOAT, FLOAT, mode) or RoundMode.CAST_RINT)
     extent = extent_of(call, count, [dst, src])
     return lanewise(call, extent, extent.footprint(dst, 0), [extent.footprint(src, 1)], compute)
@@ -112,7 +112,7 @@ def compute_then_cast(call: Call, dst: Operand, src0: Operand, src1: Operand, gi
         Types("int32_t>half").require(call, source, dst.type)
         formula, scaled = formulas.add, _scaled_to_half(call)
         last = lambda values: formulas.relu(scaled(values))  # noqa: E731
-        scratch = [using_scratch(call)] if is_2201(call) else scratch
+        scratch = [using_scratch(call)] if call.chip.has(Generation.C220) else scratch
     first = on_stored(formula, (source, source), source, saturate=source is INT16 or arithmetic_saturates(call, source))
     extent = extent_of(call, given, operands)
     out, *sources = (extent.footprint(operand, slot) for slot, operand in enumerate(operands))
@@ -125,7 +125,7 @@ def multiply_then_cast(
 ) -> Steps:
     (dst,) = in_ub(call, dst)
     src, scalar, _ = vector_and_scalar(call, first, second, scalar_side)
-    Types(new="float>half").require(call, src.type, dst.type)
+    Types(c310="float>half").require(call, src.type, dst.type)
     extent = extent_of(call, count, [dst, src])
     narrow = _converter(call, FLOAT, HALF, RoundMode.CAST_ROUND)
     sources = [extent.footprint(src, 1), scalar]

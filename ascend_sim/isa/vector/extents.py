@@ -18,9 +18,9 @@ from typing import Any
 
 import numpy as np
 
+from ascend_sim.chips import Generation, chips_with
 from ascend_sim.chips.parts import BLOCK_BYTES, REPEAT_BYTES
 from ascend_sim.instructions import Array, Fields, Footprint, Operand
-from ascend_sim.isa.vector.support import is_2201
 from ascend_sim.machine.calls import Call, Steps, declares
 from ascend_sim.numbers.types import NumberType
 
@@ -150,7 +150,7 @@ def extent_of(
         if not call.get("mask_is_count"):
             _require_repeats(call, given.repeats, most_repeats)
         extent = _masked(call, lanes, given.repeats, tuple(zip(given.blocks, given.strides, strict=True)), operands)
-    elif isinstance(given, Fields) and is_2201(call):
+    elif isinstance(given, Fields) and call.chip.has(Generation.C220):
         dense = tuple((1, lanes * each.type.bits // REPEAT_BYTES if each else 0) for each in operands)
         extent = _masked(call, lanes, 1, dense, operands)
     else:
@@ -167,12 +167,13 @@ def extent_of(
 
 
 def note_empty(call: Call) -> None:
-    if not is_2201(call):
+    if call.chip.has(Generation.C310):
         call.report(
             "bad-argument",
             f"{call.site.api} is given no elements to work on",
             "warning",
-            why="a count of 0 does nothing on dav-2201, but dav-3510 makes no such promise",
+            why=f"a count of 0 does nothing on {chips_with(Generation.C220)}, "
+            f"but {call.chip.arch} makes no such promise",
             help="skip the call when there is nothing to do",
         )
 

@@ -6,7 +6,7 @@ from functools import reduce
 
 import numpy as np
 
-from ascend_sim.chips import Pipe
+from ascend_sim.chips import Feature, Generation, Pipe, Work
 from ascend_sim.chips.parts import BLOCK_BYTES, REPEAT_BYTES
 from ascend_sim.instructions import Array, Deferred, Fields, Footprint, Instruction, Operand, spreads
 from ascend_sim.isa.vector.extents import (
@@ -20,13 +20,12 @@ from ascend_sim.isa.vector.extents import (
 )
 from ascend_sim.isa.vector.lanewise import instruction
 from ascend_sim.isa.vector.results import register
-from ascend_sim.isa.vector.support import B8, B16, B32, B64, FLOATS, Types, in_ub, is_2201, using_scratch
+from ascend_sim.isa.vector.support import B8, B16, B32, B64, FLOATS, Types, in_ub, using_scratch
 from ascend_sim.machine.calls import Call, Steps, declares
 from ascend_sim.numbers.types import UINT8, UINT64
-from ascend_sim.timing.vector import Work
 
 MOVED = Types(f"{FLOATS} bfloat16_t {B16} {B32}", f"{B8} {B64}")
-NEW_MOVES = Types(new=f"{MOVED.both} {MOVED.new}")
+C310_MOVES = Types(c310=f"{MOVED.common} {MOVED.c310}")
 _PATTERNS = {1: (0, 2), 2: (1, 2), 3: (0, 4), 4: (1, 4), 5: (2, 4), 6: (3, 4), 7: (0, 1)}  # First lane and step.
 
 
@@ -68,7 +67,7 @@ def _offsets_footprint(extent: Extent, offsets: Operand) -> Footprint:
 def gather_or_scatter(call: Call, dst: Operand, src: Operand, offsets: Operand, base: int, given: Given) -> Steps:
     gathers = call.name == "vector.gather"
     dst, src, offsets = in_ub(call, dst, src, offsets)
-    (MOVED if gathers else NEW_MOVES).require(call, dst.type)
+    (MOVED if gathers else C310_MOVES).require(call, dst.type)
     dense, sparse = (dst, src) if gathers else (src, dst)
     extent = extent_of(call, given, [dense], any_width=dst.type.size == 8)
     if extent.is_empty:
@@ -105,7 +104,7 @@ def gather_blocks(
     call: Call, dst: Operand, src: Operand, offsets: Operand, repeats: int, block: int, repeat: int
 ) -> Steps:
     dst, src, offsets = in_ub(call, dst, src, offsets)
-    Types("uint16_t uint32_t", NEW_MOVES.new).require(call, dst.type)
+    Types("uint16_t uint32_t", C310_MOVES.c310).require(call, dst.type)
     out = block_rows(call, dst, repeats, block or 1, repeat)
     table = Footprint(offsets, (repeats, 8, 1), (BLOCK_BYTES, 4, 4))
 
@@ -162,7 +161,7 @@ def bilinear(
 @declares("vector.squeeze")
 def squeeze(call: Call, dst: Operand, src: Operand, bits: Operand, given: Fields) -> Steps:
     """The vendor's page gives no layout for the bits: that it is `GatherMask`'s is inferred."""
-    call.require_chip("dav-2201")
+    call.require(Generation.C220)
     if given.blocks[0] != 1 or given.blocks[2] != 1 or (given.repeats > 1 and given.strides[0] != 8):
         raise call.not_implemented(f"{call.site.api} with gaps in its destination or its bits")
     steps = Fields.of(
@@ -180,7 +179,7 @@ def gather_mask(
 ) -> Steps:
     """Packs the chosen lanes together. `count` is the lanes in each repeat; None for 256 bytes."""
     dst, src = in_ub(call, dst, src)
-    Types(MOVED.both, B8).require(call, dst.type)
+    Types(MOVED.common, B8).require(call, dst.type)
     size, repeats = src.type.size, steps.repeatTimes
     lanes = REPEAT_BYTES // size if count is None else count
     require_count(call, lanes * repeats)
@@ -209,7 +208,8 @@ def gather_mask(
     if isinstance(pattern, int):
         call.require_range("src1Pattern", pattern, 1, len(_PATTERNS))
         first, step = _PATTERNS[pattern]
-        return [*([] if is_2201(call) else [using_scratch(call)]), pack(index[:, first::step].ravel())]
+        scratch = [using_scratch(call)] if call.chip.has(Feature.REGISTERS) else []
+        return [*scratch, pack(index[:, first::step].ravel())]
     (pattern,) = in_ub(call, pattern, any_chip=True)
     bits = Footprint.rows(pattern.viewed_as(UINT8), repeats, -(-lanes // 8), steps.src1RepeatStride * BLOCK_BYTES)
     return deferred([bits], lambda packed: pack(index[unpack_bits(packed)[:, :lanes]], bits))

@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from ascend_sim.chips import Pipe
+from ascend_sim.chips import Feature, Generation, Pipe, Work
 from ascend_sim.instructions import Array, Footprint, Immediate, Instruction, Operand, spreads
 from ascend_sim.isa.vector import overlaps
 from ascend_sim.isa.vector.extents import Extent, Given, has_repeats
-from ascend_sim.isa.vector.support import in_ub, is_2201, require_same_type, using_scratch
+from ascend_sim.isa.vector.support import in_ub, require_same_type, using_scratch
 from ascend_sim.machine.calls import Call, Step
 from ascend_sim.numbers.types import NumberType
-from ascend_sim.timing.vector import Work, on_ub
+from ascend_sim.timing.vector import on_ub
 
 Source = Footprint | Immediate | Array  # The last two are scalars.
 Scalar = int | np.generic | Immediate
@@ -36,7 +36,7 @@ def vector_and_scalar(
     if not isinstance(vector, Operand):
         raise call.fault("bad-argument", f"{call.site.api} needs a tensor as one of its sources")
     if swapped or isinstance(scalar, Operand):
-        call.require_chip("dav-3510", f"{call.site.api} with its scalar first, or in a tensor,")
+        call.require(Generation.C310, f"{call.site.api} with its scalar first, or in a tensor,")
     (vector,) = in_ub(call, vector, any_chip=True)
     if not isinstance(scalar, Operand):
         return vector, constant(scalar, vector.type), swapped
@@ -104,5 +104,5 @@ def lanewise(
 
 
 def mask_scratch(call: Call, given: Given, dst: Operand) -> list[Step]:
-    """dav-3510 imitates the masks of dav-2201 in software, for which many calls take the top of UB."""
-    return [using_scratch(call)] if has_repeats(given) and dst.is_tensor and not is_2201(call) else []
+    """A chip with registers imitates the masks of repeats in software, for which many calls take the top of UB."""
+    return [using_scratch(call)] if has_repeats(given) and dst.is_tensor and call.chip.has(Feature.REGISTERS) else []

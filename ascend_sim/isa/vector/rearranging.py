@@ -2,16 +2,16 @@
 
 import numpy as np
 
+from ascend_sim.chips import Work
 from ascend_sim.chips.parts import BLOCK_BYTES, REPEAT_BYTES
 from ascend_sim.instructions import Array, Fields, Footprint, Operand
 from ascend_sim.isa.vector.extents import MOST_REPEATS, extent_of
-from ascend_sim.isa.vector.gathers import MOVED, NEW_MOVES, block_rows
+from ascend_sim.isa.vector.gathers import C310_MOVES, MOVED, block_rows
 from ascend_sim.isa.vector.lanewise import instruction
 from ascend_sim.isa.vector.overlaps import require_apart
 from ascend_sim.isa.vector.support import B8, B16, B32, FLOATS, SMALL_FLOATS, Types, in_ub
 from ascend_sim.machine.calls import Call, Steps, declares
 from ascend_sim.numbers.types import TYPES, NumberType
-from ascend_sim.timing.vector import Work
 
 _SIDE = 16  # Of the square that one step transposes, and so the blocks in an address list.
 _TRANSPOSED = f"{B8} {B16} {B32} {FLOATS}"
@@ -38,7 +38,7 @@ def interleave(call: Call, dst0: Operand, dst1: Operand, *sources_and_count: Ope
     *tensors, count = sources_and_count
     assert isinstance(count, int)
     operands = in_ub(call, dst0, dst1, *(each for each in tensors if isinstance(each, Operand)))
-    NEW_MOVES.require(call, dst0.type)
+    C310_MOVES.require(call, dst0.type)
     extent_of(call, count, operands)
     if count % 2:
         raise call.fault("bad-argument", f"{call.site.api} needs an even count, not {count}")

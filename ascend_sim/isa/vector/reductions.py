@@ -5,6 +5,7 @@ from functools import reduce
 
 import numpy as np
 
+from ascend_sim.chips import Feature, Work
 from ascend_sim.chips.parts import BLOCK_BYTES
 from ascend_sim.instructions import Array, Footprint, Instruction, Operand, spreads
 from ascend_sim.isa import formulas
@@ -12,12 +13,11 @@ from ascend_sim.isa.formulas import Formula, on_stored
 from ascend_sim.isa.vector.extents import MOST_ELEMENTS, Extent, Given, extent_of, has_repeats
 from ascend_sim.isa.vector.lanewise import instruction, mask_scratch
 from ascend_sim.isa.vector.results import register
-from ascend_sim.isa.vector.support import B16, B32, B64, FLOATS, Types, arithmetic_saturates, in_ub, is_2201
+from ascend_sim.isa.vector.support import B16, B32, B64, FLOATS, Types, arithmetic_saturates, in_ub
 from ascend_sim.machine.calls import Call, Steps, declares
 from ascend_sim.numbers.types import TYPES, UINT32, NumberType
-from ascend_sim.timing.vector import Work
 
-_FOLDED_UP_TO_BYTES = 1024  # On dav-3510, a count of up to this is first added into one repeat.
+_FOLDED_UP_TO_BYTES = 1024  # In registers, a count of up to this is first added into one repeat.
 
 
 def _unsigned(number_type: NumberType) -> NumberType:
@@ -100,9 +100,9 @@ def reduce_groups(call: Call, dst: Operand, src: Operand, given: Given, kind: st
         return None
     width = 2 if pairs else BLOCK_BYTES // size
     shape = (extent.repeats, extent.lanes // width)
-    # A group with no active lane is skipped on dav-2201. On dav-3510 it gets the value that changes nothing.
+    # A group with no active lane is skipped. In registers, it gets the value that changes nothing.
     reached: Array = np.asarray(_active(extent).reshape(*shape, width).any(axis=-1))
-    mask = reached if (is_2201(call) or extent.counted) and not reached.all() else None
+    mask = reached if (not call.chip.has(Feature.REGISTERS) or extent.counted) and not reached.all() else None
     strides = (_repeat_stride(call, stride) * shape[1] * size, size)
     out = Footprint(dst, shape, strides, mask=mask, align=min(shape[1] * size, BLOCK_BYTES))
     add = adder(call, src.type)
@@ -155,7 +155,7 @@ def _each_repeat(
         "ORDER_ONLY_INDEX": [1],
     }[order]
     out = results(UINT32 if order == "ORDER_ONLY_INDEX" else _unsigned(dst.type), len(columns))
-    if not is_2201(call):
+    if call.chip.has(Feature.REGISTERS):
         return instruction(call, reads, [out], lambda values: _with_places(*extreme(values))[:, columns], work, spread)
 
     def extremes(values: Array) -> tuple[Array, Array]:
@@ -175,13 +175,14 @@ def reduce_sum(call: Call, dst: Operand, src: Operand, scratch: Operand, given: 
         return None
     add, lanes, repeats = adder(call, src.type), extent.lanes, extent.repeats
     writes = [Footprint.linear(dst, 1, align=dst.type.size)]
-    has_scratch = is_2201(call) and has_repeats(given)
+    in_registers = call.chip.has(Feature.REGISTERS)
+    has_scratch = not in_registers and has_repeats(given)
     if not has_repeats(given):
         writes.append(register("sum", dst.type))
     elif has_scratch:
         writes.insert(0, Footprint.linear(in_ub(call, scratch)[0], repeats))
-    in_turn = is_2201(call) and not has_repeats(given)
-    folded = not is_2201(call) and extent.counted and repeats * lanes * src.type.size <= _FOLDED_UP_TO_BYTES
+    in_turn = not in_registers and not has_repeats(given)
+    folded = in_registers and extent.counted and repeats * lanes * src.type.size <= _FOLDED_UP_TO_BYTES
     padding = np.zeros((1 << (repeats - 1).bit_length()) - repeats, src.type.storage)
 
     def compute(values: Array) -> Array | tuple[Array, Array]:
@@ -211,7 +212,7 @@ def reduce_extreme(
     lanes, repeats, bits, count = extent.lanes, extent.repeats, _unsigned(src.type), 1 + indexed
     out = Footprint.linear(dst.viewed_as(bits), count, align=count * bits.size)
     reads, work = [extent.footprint(src, 0)], (Work.REDUCE_REPEATS, repeats + -(-2 * repeats // lanes), lanes)
-    if not is_2201(call):
+    if call.chip.has(Feature.REGISTERS):
         whole = _extreme(call, kind, extent, src.type, repeats * lanes)
         if not indexed:
             value = Footprint.linear(dst, 1, align=dst.type.size)

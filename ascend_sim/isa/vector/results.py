@@ -1,6 +1,6 @@
 """The registers that vector instructions leave results in."""
 
-from ascend_sim.chips import Space
+from ascend_sim.chips import Generation, Space
 from ascend_sim.instructions import Footprint, Operand
 from ascend_sim.machine.calls import Call, Steps, declares
 from ascend_sim.machine.layout import SPACE_BYTES
@@ -15,8 +15,8 @@ def register(name: str, number_type: NumberType, count: int = 1) -> Footprint:
 
 
 @declares("vector.register")
-def locate(call: Call, name: str, only_on_2201: int = 0) -> Steps:
+def locate(call: Call, name: str, only_in_c220: int = 0) -> Steps:
     """Where the scalar unit finds a register, so that its read is checked like any other."""
-    if only_on_2201:
-        call.require_chip("dav-2201")
+    if only_in_c220:
+        call.require(Generation.C220)
     return call.reply(Space.SPR * SPACE_BYTES + _OFFSETS[name])

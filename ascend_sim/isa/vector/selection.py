@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ascend_sim.chips import Pipe, Space
+from ascend_sim.chips import Generation, Pipe, Space, Work
 from ascend_sim.instructions import Array, Deferred, Fields, Footprint, Instruction, Operand, spreads
 from ascend_sim.isa.formulas import COMPARISONS, Formula
 from ascend_sim.isa.vector import overlaps
@@ -21,14 +21,12 @@ from ascend_sim.isa.vector.support import (
     FLOATS,
     Types,
     in_ub,
-    is_2201,
     require_same_type,
     using_scratch,
 )
 from ascend_sim.machine.calls import Call, Step, Steps, declares
 from ascend_sim.machine.layout import BASE, SPACE_BYTES
 from ascend_sim.numbers.types import UINT8, UINT32, NumberType
-from ascend_sim.timing.vector import Work
 
 _NEW = f"{B8} {B16} {B32} {B64} bfloat16_t"
 _SELECTED = Types(FLOATS, f"{_NEW} {COMPLEX}")
@@ -38,7 +36,7 @@ _FULL = (1 << 64) - 1
 
 def _comparison(call: Call, mode: str, number_type: NumberType) -> Formula:
     compare, decode = COMPARISONS[mode], number_type.decode
-    if mode == "NE" and is_2201(call):  # There, NaN is not unequal to anything either.
+    if mode == "NE" and call.chip.has(Generation.C220):  # There, NaN is not unequal to anything either.
         compare = lambda a, b: (a < b) | (a > b)  # noqa: E731
     return lambda a, b: compare(decode(a), decode(b))
 
@@ -94,8 +92,9 @@ def compare(
 
 
 def _compared_extent(call: Call, given: Given, vectors: list[Operand]) -> Extent:
-    """Comparisons into UB work in whole repeats, and on dav-2201 they ignore the mask."""
-    if isinstance(given, Fields) and has_repeats(given) and is_2201(call) and not call.get("mask_is_count"):
+    """Comparisons into UB work in whole repeats, and in C220 they ignore the mask."""
+    ignores_mask = call.chip.has(Generation.C220) and not call.get("mask_is_count")
+    if ignores_mask and isinstance(given, Fields) and has_repeats(given):
         state = call.state
         extent = extent_of(call, Fields.of(**dict(given.items) | {"mask": (_FULL, _FULL)}), [None, *vectors])
         call.state = state
@@ -197,7 +196,7 @@ def select(
         raise call.fault("bad-argument", message, help=f"use `SELMODE::{_SCALAR_MODE}`")
     if extent.is_empty:
         return None
-    scratch: list[Step] = [using_scratch(call)] if is_2201(call) and mode != _SAME_BITS else []
+    scratch: list[Step] = [using_scratch(call)] if call.chip.has(Generation.C220) and mode != _SAME_BITS else []
     return [*scratch, _choose(call, extent, extent.footprint(dst, 0), bits, sources, mode)]
 
 

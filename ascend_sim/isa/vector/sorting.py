@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ascend_sim.chips import CHIPS, Work
 from ascend_sim.instructions import Array, Fields, Footprint, Instruction, Operand, spreads
 from ascend_sim.isa.vector.extents import MOST_REPEATS, note_empty
 from ascend_sim.isa.vector.gathers import deferred
@@ -11,7 +12,6 @@ from ascend_sim.isa.vector.results import register
 from ascend_sim.isa.vector.support import FLOATS, Types, in_ub
 from ascend_sim.machine.calls import Call, Steps, declares
 from ascend_sim.numbers.types import UINT16, UINT32, NumberType
-from ascend_sim.timing.vector import Work
 
 _GROUP = 32
 _RECORD_BYTES = 8
@@ -56,7 +56,7 @@ def sort_groups(call: Call, dst: Operand, scores: Operand, indices: Operand, rep
 
 @declares("vector.of_older_chips")
 def of_older_chips(call: Call, instead: str) -> Steps:
-    message = f"{call.site.api} belongs to older chips: neither dav-2201 nor dav-3510 has it"
+    message = f"{call.site.api} belongs to older chips: neither {' nor '.join(sorted(CHIPS))} has it"
     raise call.fault("unsupported-on-arch", message, help=instead)
 
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import partial
 
 from ascend_sim.checks.bounds import Buffer
-from ascend_sim.chips import Space
-from ascend_sim.chips.catalogue import KB
+from ascend_sim.chips import Generation, Space, chips_with
+from ascend_sim.chips.parts import KB
 from ascend_sim.findings import Finding
 from ascend_sim.instructions import Operand
 from ascend_sim.machine.calls import Action, Call
@@ -30,23 +30,24 @@ SMALL_FLOATS = "fp4x2_e2m1_t fp4x2_e1m2_t hifloat8_t fp8_e8m0_t fp8_e5m2_t fp8_e
 class Types:
     """The types that a call takes, as names with spaces between. `a>b` is source `a` with destination `b`."""
 
-    both: str = ""
-    new: str = ""  # On dav-3510 alone.
+    common: str = ""
+    c310: str = ""  # In that generation alone.
 
     @property
-    def by_arch(self) -> Mapping[str, list[str]]:
-        return {"dav-2201": self.both.split(), "dav-3510": list(dict.fromkeys(f"{self.both} {self.new}".split()))}
+    def by_generation(self) -> Mapping[Generation, list[str]]:
+        common = self.common.split()
+        return {Generation.C220: common, Generation.C310: list(dict.fromkeys(common + self.c310.split()))}
 
     def require(self, call: Call, source: NumberType, target: NumberType | None = None) -> None:
         name = source.name if target in (None, source) else f"{source}>{target}"
-        here = self.by_arch[call.chip.arch]
+        here = self.by_generation[call.chip.generation]
         if name in here:
             return
         if not here:
-            call.require_chip("dav-3510")
+            call.require(Generation.C310)
         advice = f"it takes {', '.join(map(_spelt, here))} here"
-        if name in self.by_arch["dav-3510"]:
-            advice += f"; {_spelt(name)} needs dav-3510"
+        if others := chips_with(*(generation for generation, names in self.by_generation.items() if name in names)):
+            advice += f"; {_spelt(name)} needs {others}"
         if "float" in here and source.is_float:
             advice += "; `Cast` to `float` first"
         message = f"{call.site.api} does not support {_spelt(name)} on {call.chip.arch}"
@@ -63,18 +64,14 @@ def _spelt(name: str) -> str:
     return " to ".join(f"`{part}`" for part in name.split(">"))
 
 
-def is_2201(call: Call) -> bool:
-    return call.chip.arch == "dav-2201"
-
-
 def in_ub(call: Call, *operands: Operand, any_chip: bool = False) -> list[Operand]:
-    """The operands, which must be in UB. Unless `any_chip`, the pointer form of the call is dav-2201's alone."""
-    if not (any_chip or is_2201(call) or operands[0].is_tensor):
+    """The operands, which must be in UB. Unless `any_chip`, the pointer form of the call is one generation's alone."""
+    if not (any_chip or call.chip.has(Generation.C220) or operands[0].is_tensor):
         call.report(
             "unsupported-on-arch",
-            f"{call.site.api} on UB pointers is documented for dav-2201 only",
+            f"{call.site.api} on UB pointers is documented for {chips_with(Generation.C220)} only",
             "warning",
-            why="on dav-3510 the C API computes in registers, inside a `__simd_vf__` function",
+            why=f"on {call.chip.arch} the C API computes in registers, inside a `__simd_vf__` function",
             on_chip="the vendor's own examples do it, but nothing promises that it will keep working",
             help="load into registers and use the register form, or use the call on `LocalTensor`s",
         )
@@ -94,14 +91,14 @@ def require_same_type(call: Call, first: Operand, others: Sequence[Operand]) -> 
 def saturation(call: Call) -> Saturation:
     control = call.get("ctrl")
     if control is None:
-        return DEFAULT_SATURATION[call.chip.arch]
+        return DEFAULT_SATURATION
     return Saturation(floats=not control >> 48 & 1, integers=not control >> 59 & 1, keep_nan=bool(control >> 50 & 1))
 
 
 def arithmetic_saturates(call: Call, number_type: NumberType) -> bool:
     if number_type.is_integer:
         return bool(call.get("ctrl", 0) >> 53 & 1)
-    return saturation(call).floats and (number_type.name == "half" or is_2201(call))
+    return saturation(call).floats and (number_type.name == "half" or call.chip.has(Generation.C220))
 
 
 def using_scratch(call: Call) -> Action:

@@ -19,6 +19,7 @@ from typing import IO
 import psutil
 
 from ascend_sim import limits
+from ascend_sim.chips import DEFAULT_ARCH
 from ascend_sim.findings import Finding, SetupError, render
 from ascend_sim.runs import Run
 from ascend_sim.teaching.course import PACKAGE
@@ -77,7 +78,7 @@ class Sandbox:
         """Raise unless a kernel builds and runs in here. A broken compiler must not cost everyone their marks."""
         compileall.compile_dir(PACKAGE, quiet=2)  # Inside, Python cannot keep its bytecode.
         signature = "__global__ __vector__ void nothing()"
-        trial = Trial("dav-3510", 1, {}, None)
+        trial = Trial(DEFAULT_ARCH, 1, {}, None)
         (run,) = self(Job("trial.asc", f"{signature} {{}}", "nothing", signature, False, False, 60, [trial]))
         if run.errors:
             raise SandboxError.because(f"an empty kernel fails in it\n{render(run.errors)}")

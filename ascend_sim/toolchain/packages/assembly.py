@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ascend_sim.chips import CHIPS
-from ascend_sim.chips.catalogue import ARCH_OF_FAMILY
-from ascend_sim.toolchain import build, driver
+from ascend_sim.chips.catalogue import arch_of
+from ascend_sim.toolchain import build
 from ascend_sim.toolchain.build import BuildOptions, Source
 from ascend_sim.toolchain.cache import built, digest, stored
 from ascend_sim.toolchain.packages.kernels import Kernel, builds_of
 from ascend_sim.toolchain.packages.operators import Operator, plain_object, read_operators, refusal
 
-UNITS = {arch: family.lower() for family, arch in reversed(ARCH_OF_FAMILY.items())}  # Each chip's first name.
+UNITS = {arch: chip.families[0].lower() for arch, chip in CHIPS.items()}
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ def assemble(
     """It is for the newest of `archs` that all its operators have a configuration for."""
     if not (archs := sorted(UNITS.keys() & set(archs), reverse=True)):
         raise refusal(
-            "the package names no chip that ascend-sim has", "put ascend950 or ascend910b in ASCEND_COMPUTE_UNIT"
+            "the package names no chip that ascend-sim has", f"put {' or '.join(UNITS.values())} in ASCEND_COMPUTE_UNIT"
         )
     objects = [build.build_object(source, replace(options, arch=archs[0])) for source in hosts]
     operators = read_operators(objects)
@@ -66,7 +66,7 @@ def program_with(host: Source, kernel: Source, caller: Source, options: BuildOpt
 
 
 def _serves(operator: Operator, arch: str) -> bool:
-    return arch in map(driver.arch_of, operator.units)
+    return arch in map(arch_of, operator.units)
 
 
 def _prototypes(operators: Sequence[Operator]) -> str:

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from ascend_sim.toolchain import driver
+from ascend_sim.chips.catalogue import arch_of
 from ascend_sim.toolchain.packages.products import DESCRIPTIONS, LIBRARY
 
 MARK = "\nascend-sim model: "  # As in `native/host/operator_calls.cpp`, which also spells calls as `_call` does.
@@ -39,7 +39,7 @@ def _model(wanted: dict[str, Any], soc: str) -> tuple[str, bytes]:
     if folder is None or not name.isidentifier():
         raise ModelError(f"no installed package has an operator `{name}`: run its custom_opp_*.run first")
     operator = json.loads((folder / DESCRIPTIONS / name).read_text())
-    if operator["arch"] != driver.arch_of(soc):
+    if operator["arch"] != arch_of(soc):
         raise ModelError(f"`{name}` is installed for {operator['arch']}, and --soc_version={soc} is another chip")
     sides = [wanted.get(side, []) for side in ("input_desc", "output_desc")]
     if list(map(len, sides)) != (counts := [len(operator[side]) for side in ("inputs", "outputs")]):

@@ -8,8 +8,8 @@ import sys
 from collections import defaultdict
 from pathlib import Path
 
+from ascend_sim.chips.catalogue import arch_of
 from ascend_sim.findings import CompileError, SetupError
-from ascend_sim.toolchain import driver
 from ascend_sim.toolchain.build import BuildOptions, Source
 from ascend_sim.toolchain.packages import products
 from ascend_sim.toolchain.packages.assembly import assemble
@@ -35,7 +35,7 @@ class Project:
             raise refusal(f"`{self.name}` cannot name a package", "use letters, digits and underscores")
         search = tuple(f"-I{path}" for path in self._words("includes"))
         options = BuildOptions(defines=tuple(self._words("defines")), preprocessor=search)
-        archs = [driver.arch_of(unit) for unit in self._words("units")]
+        archs = [arch_of(unit) for unit in self._words("units")]
         package = assemble([Source(path) for path in self._words("hosts")], options, archs, self._kernel)
         known = {"", "ALL", *(each.type for each in package.operators)}
         if missing := {words[0] for kind in ("kernel", "options") for words in self.notes[kind]} - known:
@@ -52,7 +52,7 @@ class Project:
     def _applying(self, kind: str, operator: Operator, arch: str, general: str) -> list[list[str]]:
         """The notes for all operators, then those for this one."""
         notes = [each for scope in (general, operator.type) for each in self.notes[kind] if each[0] == scope]
-        return [rest for _, units, *rest in notes if not units or arch in map(driver.arch_of, units.split())]
+        return [rest for _, units, *rest in notes if not units or arch in map(arch_of, units.split())]
 
     def _kernel(self, operator: Operator, arch: str) -> Kernel:
         if not (bases := self._words("base")):

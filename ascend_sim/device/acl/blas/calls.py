@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 
+from ascend_sim.chips import chips_with
 from ascend_sim.device import launches
 from ascend_sim.device.acl.base import AclError, Calls
 from ascend_sim.device.acl.blas import tiling
@@ -65,8 +66,9 @@ class BlasCalls(Calls):
 
     def _gemm(self, gemm: Gemm) -> None:
         stream, parameters = self._stream_of(gemm.given["handle"]), list(gemm.given)
-        if self.chip is not tiling.CHIP:
-            message = f"`{self.api}` needs {tiling.CHIP.arch}, and this program is built for {self.chip.arch}"
+        if not self.chip.has(tiling.GENERATION):
+            needed = chips_with(tiling.GENERATION)
+            message = f"`{self.api}` needs {needed}, and this program is built for {self.chip.arch}"
             fix = "there, write a kernel with the high-level `Matmul`"
             raise AclError(Status.ARCH_MISMATCH, message, fix, "unsupported-on-arch")
         with self._refusals(parameters):
@@ -88,7 +90,7 @@ class BlasCalls(Calls):
             self._queue_kernel(operands, self._living(stream))
 
     def _queue_kernel(self, operands: Operands, stream: int) -> None:
-        entry, blocks, arguments = tiling.plan(operands.gemm, self.api)
+        entry, blocks, arguments = tiling.plan(self.chip, operands.gemm, self.api)
         grid, site = launches.grid_of(entry, [(blocks, 1, 1)])[0], self.site
 
         def inspect(_: Stream) -> None:

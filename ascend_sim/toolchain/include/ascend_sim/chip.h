@@ -12,9 +12,9 @@ constexpr uint64_t ASC_BT_SIZE = ASCEND_SIM_BIAS;
 
 namespace AscendC {
 constexpr uint32_t TOTAL_UB_SIZE = ASC_UB_SIZE, TOTAL_L1_SIZE = ASC_L1_SIZE, TOTAL_L0C_SIZE = ASC_L0C_SIZE;
-constexpr uint32_t TOTAL_VEC_LOCAL_SIZE = ASCEND_SIM_ARCH == 2201 ? 184 * 1024 : ASC_UB_SIZE;
+constexpr uint32_t TOTAL_VEC_LOCAL_SIZE = ASCEND_SIM_UB - 8 * 1024;  // Below the API's scratch space.
 constexpr int32_t g_coreType = ASCEND_SIM_FOR_CUBE ? AIC : AIV;
-#if ASCEND_SIM_ARCH == 3510
+#ifdef ASCEND_SIM_C310
 constexpr uint32_t GetUBSizeInBytes() { return ASC_UB_SIZE; }
 #else
 ASCEND_SIM_API uint32_t GetUBSizeInBytes() { return ascend_sim::issue("system.usable_ub"); }

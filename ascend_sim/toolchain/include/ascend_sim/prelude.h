@@ -1,4 +1,4 @@
-// Comes before every Ascend C source, precompiled. It is the same for both chips: what a chip
+// Comes before every Ascend C source, precompiled. It is the same for every chip: what a chip
 // lacks is a finding with a line, not a compiler error. Constants that differ are in chip.h.
 #ifndef ASCEND_SIM_PRELUDE_H
 #define ASCEND_SIM_PRELUDE_H

@@ -71,7 +71,7 @@ template <class T, const IsResetLoad3dConfig& config = IS_RESER_LOAD3D_DEFAULT_C
 ASCEND_SIM_API void LoadDataWithStride(const LocalTensor<T>& dst, const LocalTensor<T>& src,
                                        const LoadData3DParamsV2<T>& params) {
   ascend_sim::issue("cube.on_chip", dst, src, params, config.isSetFMatrix, config.isSetPadding,
-                    ascend_sim::Text{"cube.load_3d"}, ascend_sim::Text{"dav-3510"});
+                    ascend_sim::Text{"cube.load_3d"}, ascend_sim::Text{"C310"});
 }
 template <class T>
 ASCEND_SIM_API void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LoadData3DParamsV2Pro& params) {
@@ -91,7 +91,7 @@ ASCEND_SIM_API void SetLoadDataRepeat(const LoadDataRepeatParam& params) {
 ASCEND_SIM_API void SetLoadDataRepeatWithStride(const LoadDataRepeatParam& params) { SetLoadDataRepeat(params); }
 ASCEND_SIM_API void SetLoadDataBoundary(uint32_t bytes) {
   using ascend_sim::Text;
-  ascend_sim::issue("cube.on_chip", bytes, Text{"load_boundary"}, Text{"cube.set_mode"}, Text{"dav-2201"});
+  ascend_sim::issue("cube.on_chip", bytes, Text{"load_boundary"}, Text{"cube.set_mode"}, Text{"C220"});
 }
 
 }  // namespace AscendC

@@ -138,7 +138,7 @@ struct DataCopyCO12DstParams {
   }
 #define ASCEND_SIM_FIXPIPES(Destination)                                                                           \
   ASCEND_SIM_FIXPIPE(Destination, FixpipeParamsV220, "cube.fixpipe_v220", config.format)                           \
-  ASCEND_SIM_FIXPIPE(Destination, FixpipeParamsArch3510<config.format>, "cube.fixpipe_3510", config.format,        \
+  ASCEND_SIM_FIXPIPE(Destination, FixpipeParamsArch3510<config.format>, "cube.fixpipe_c310", config.format,        \
                      config.isToUB)                                                                                \
   template <class T, class U>                                                                                      \
   ASCEND_SIM_API void DataCopy(const Destination<T>& dst, const LocalTensor<U>& src,                               \

@@ -102,8 +102,8 @@ ASCEND_SIM_API decltype(auto) as(const Source& source) {
 
 // The scalar unit reads a result register like memory, so the same checks apply.
 template <class T>
-ASCEND_SIM_API const T* result(const char* name, size_t count, bool automatic, bool only_on_2201 = false) {
-  auto place = reinterpret_cast<const T*>(ascend_sim_chip + issue("vector.register", Text{name}, only_on_2201));
+ASCEND_SIM_API const T* result(const char* name, size_t count, bool automatic, bool only_in_c220 = false) {
+  auto place = reinterpret_cast<const T*>(ascend_sim_chip + issue("vector.register", Text{name}, only_in_c220));
   ascend_sim_access(place, count * sizeof(T), false, automatic);
   return place;
 }

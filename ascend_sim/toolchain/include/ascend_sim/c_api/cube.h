@@ -34,17 +34,17 @@ union asc_load3d_v2_config {
     using namespace ascend_sim;                                             \
     issue(__VA_ARGS__);                                                     \
   }
-// The same, for one that only one chip has.
-#define ASCEND_SIM_MOVE_ON(chip, name, parameters, declaration, ...) \
-  ASCEND_SIM_MOVE(name, parameters, "cube.on_chip", dst, src, __VA_ARGS__, Text{declaration}, Text{"dav-" #chip})
+// The same, for one that needs a trait of `chips/traits.py`.
+#define ASCEND_SIM_MOVE_ON(trait, name, parameters, declaration, ...) \
+  ASCEND_SIM_MOVE(name, parameters, "cube.on_chip", dst, src, __VA_ARGS__, Text{declaration}, Text{#trait})
 #define ASCEND_SIM_BURSTS (uint16_t count, uint16_t length, uint16_t src_gap, uint16_t dst_gap)
 #define ASCEND_SIM_IN_BURSTS DataCopyParams(count, length, src_gap, dst_gap)
 #define ASCEND_SIM_ROW (uint16_t start, uint8_t repeats, uint16_t src_stride, uint16_t dst_gap)
 #define ASCEND_SIM_IN_ROW LoadData2DParams(start, repeats, src_stride, 0, dst_gap, false, 0)
 
-ASCEND_SIM_MOVE_ON(2201, asc_copy_gm2l1, (uint32_t size), "cube.copy", size, Text{"GM L1"})
-ASCEND_SIM_MOVE_ON(3510, asc_copy_ub2l1, (uint32_t size), "cube.copy", size, Text{"UB L1"})
-ASCEND_SIM_MOVE_ON(3510, asc_copy_ub2l1, ASCEND_SIM_BURSTS, "cube.copy", ASCEND_SIM_IN_BURSTS, Text{"UB L1"})
+ASCEND_SIM_MOVE_ON(C220, asc_copy_gm2l1, (uint32_t size), "cube.copy", size, Text{"GM L1"})
+ASCEND_SIM_MOVE_ON(DIRECT_PATHS, asc_copy_ub2l1, (uint32_t size), "cube.copy", size, Text{"UB L1"})
+ASCEND_SIM_MOVE_ON(DIRECT_PATHS, asc_copy_ub2l1, ASCEND_SIM_BURSTS, "cube.copy", ASCEND_SIM_IN_BURSTS, Text{"UB L1"})
 ASCEND_SIM_MOVE(asc_copy_l12gm, ASCEND_SIM_BURSTS, "cube.copy", dst, src, ASCEND_SIM_IN_BURSTS, Text{"L1 GM"})
 ASCEND_SIM_MOVE(asc_copy_l12fb, (uint32_t size), "cube.copy", dst, src, size, Text{"L1 FIXBUF"})
 ASCEND_SIM_MOVE(asc_copy_l12fb, ASCEND_SIM_BURSTS, "cube.copy", dst, src, ASCEND_SIM_IN_BURSTS, Text{"L1 FIXBUF"})
@@ -62,15 +62,15 @@ ASCEND_SIM_MOVE(asc_copy_gm2l1, (uint32_t, uint32_t, uint16_t, uint16_t, uint16_
 // Untyped pointers move blocks of 32 bytes, and typed ones whole fractals.
 ASCEND_SIM_API void asc_copy_gm2l1(void* dst, void* src, uint16_t count, uint16_t length, uint16_t src_gap, uint16_t dst_gap) {
   using ascend_sim::Text;
-  ascend_sim::issue("cube.on_chip", dst, src, AscendC::ASCEND_SIM_IN_BURSTS, Text{"GM L1"}, Text{"cube.copy"}, Text{"dav-2201"});
+  ascend_sim::issue("cube.on_chip", dst, src, AscendC::ASCEND_SIM_IN_BURSTS, Text{"GM L1"}, Text{"cube.copy"}, Text{"C220"});
 }
 template <class T, class = std::enable_if_t<!std::is_void_v<T>>>
 ASCEND_SIM_API void asc_copy_gm2l1(T* dst, T* src, uint16_t start, uint8_t repeats, uint16_t src_stride, uint16_t dst_gap) {
   using ascend_sim::Text;
-  ascend_sim::issue("cube.on_chip", dst, src, AscendC::ASCEND_SIM_IN_ROW, Text{"cube.load"}, Text{"dav-2201"});
+  ascend_sim::issue("cube.on_chip", dst, src, AscendC::ASCEND_SIM_IN_ROW, Text{"cube.load"}, Text{"C220"});
 }
 
-ASCEND_SIM_MOVE_ON(2201, asc_copy_gm2l1_nd2nz,
+ASCEND_SIM_MOVE_ON(C220, asc_copy_gm2l1_nd2nz,
                    (uint16_t matrices, uint16_t rows, uint16_t columns, uint16_t src_matrix, uint16_t src_row,
                     uint16_t dst_c0, uint16_t dst_row, uint16_t dst_matrix),
                    "cube.nd2nz", Nd2NzParams(matrices, rows, columns, src_matrix, src_row, dst_c0, dst_row, dst_matrix))
@@ -95,10 +95,10 @@ ASCEND_SIM_API void asc_copy_l12bt(uint64_t dst, T* src, uint16_t convert, uint1
 #define ASCEND_SIM_IN_RECTANGLE(transpose) \
   LoadData2DParamsV2(m_start, k_start, m_step, k_step, src_stride, dst_stride, transpose, 0)
 #define ASCEND_SIM_L0(side, SIDE)                                                                                       \
-  ASCEND_SIM_MOVE_ON(2201, asc_copy_gm2l0##side, ASCEND_SIM_ROW, "cube.load", ASCEND_SIM_IN_ROW)                        \
-  ASCEND_SIM_INTO(2201, asc_copy_l12l0##side, SIDE, ASCEND_SIM_ROW, "cube.load", ASCEND_SIM_IN_ROW)                     \
-  ASCEND_SIM_INTO(3510, asc_copy_l12l0##side, SIDE, ASCEND_SIM_RECTANGLE, "cube.load_v2", ASCEND_SIM_IN_RECTANGLE(false)) \
-  ASCEND_SIM_INTO(3510, asc_copy_l12l0##side##_transpose, SIDE, ASCEND_SIM_RECTANGLE, "cube.load_v2",                   \
+  ASCEND_SIM_MOVE_ON(C220, asc_copy_gm2l0##side, ASCEND_SIM_ROW, "cube.load", ASCEND_SIM_IN_ROW)                        \
+  ASCEND_SIM_INTO(C220, asc_copy_l12l0##side, SIDE, ASCEND_SIM_ROW, "cube.load", ASCEND_SIM_IN_ROW)                     \
+  ASCEND_SIM_INTO(C310, asc_copy_l12l0##side, SIDE, ASCEND_SIM_RECTANGLE, "cube.load_v2", ASCEND_SIM_IN_RECTANGLE(false)) \
+  ASCEND_SIM_INTO(C310, asc_copy_l12l0##side##_transpose, SIDE, ASCEND_SIM_RECTANGLE, "cube.load_v2",                   \
                   ASCEND_SIM_IN_RECTANGLE(true))                                                                        \
   ASCEND_SIM_INTO(any, asc_copy_l12l0##side##_trans, SIDE,                                                              \
                   (uint16_t start, uint8_t repeats, uint16_t src_stride, uint16_t dst_gap, uint16_t fifth, uint16_t sixth), \
@@ -119,8 +119,8 @@ ASCEND_SIM_API void asc_copy_l12bt(uint64_t dst, T* src, uint16_t convert, uint1
     ascend_sim::issue("cube.load_scales", dst, src, params, ascend_sim::Text{#SIDE "_MX"});                             \
   }
 // A load whose name says which memory it fills, since its pointer may be a bare offset.
-#define ASCEND_SIM_INTO(chip, name, SIDE, parameters, declaration, ...) \
-  ASCEND_SIM_MOVE(name, parameters, "cube.into", dst, src, __VA_ARGS__, Text{#SIDE}, Text{declaration}, Text{"dav-" #chip})
+#define ASCEND_SIM_INTO(trait, name, SIDE, parameters, declaration, ...) \
+  ASCEND_SIM_MOVE(name, parameters, "cube.into", dst, src, __VA_ARGS__, Text{#SIDE}, Text{declaration}, Text{#trait})
 namespace ascend_sim {
 inline constexpr uint8_t NO_PADDING[4] = {};
 }
@@ -144,7 +144,7 @@ ASCEND_SIM_FILL(asc_fill_l0a, "L0A")
 ASCEND_SIM_FILL(asc_fill_l0b, "L0B")
 
 namespace ascend_sim {
-// `option` is k_direction_align on dav-2201, and disable_gemv on dav-3510.
+// `option` is k_direction_align in C220, and disable_gemv in C310.
 template <class C, class A, class B>
 ASCEND_SIM_API void multiply(const char* form, C* c, A* a, B* b, uint16_t m, uint16_t k, uint16_t n, uint8_t unit_flag,
                              bool option, bool from_bias, bool from_zero) {
@@ -166,8 +166,8 @@ ASCEND_SIM_API void asc_mmad_sparse(C* c, A* a, A* b, uint16_t m, uint16_t k, ui
   ascend_sim::multiply("sparse", c, a, b, m, k, n, unit_flag, false, from_bias, from_zero);
 }
 
-#define ASCEND_SIM_DRAIN(chip, name, SIDE, parameters, more, column_major, ...)                                         \
-  ASCEND_SIM_INTO(chip, name, SIDE, (uint16_t n, uint16_t m, uint32_t dst_stride, uint16_t src_stride, ASCEND_SIM_UNPACK parameters), \
+#define ASCEND_SIM_DRAIN(trait, name, SIDE, parameters, more, column_major, ...)                                         \
+  ASCEND_SIM_INTO(trait, name, SIDE, (uint16_t n, uint16_t m, uint32_t dst_stride, uint16_t src_stride, ASCEND_SIM_UNPACK parameters), \
                   "cube.fixpipe_by_registers",                                                                          \
                   FixpipeCall(n, m, dst_stride, src_stride, unit_flag, quant, relu, split, more, __VA_ARGS__),          \
                   column_major ? CO2Layout::COLUMN_MAJOR : row_major ? CO2Layout::ROW_MAJOR : CO2Layout::NZ, false)
@@ -176,14 +176,14 @@ ASCEND_SIM_API void asc_mmad_sparse(C* c, A* a, A* b, uint16_t m, uint16_t k, ui
   uint8_t clip, ASCEND_SIM_FIRST_STAGE, uint64_t quant_post, uint8_t relu_post, bool clip_post, uint8_t elementwise,    \
       bool dequantise, bool pad_c0
 #define ASCEND_SIM_MORE clip || quant_post || relu_post || clip_post || elementwise || dequantise || pad_c0
-ASCEND_SIM_DRAIN(2201, asc_copy_l0c2gm, GM, (ASCEND_SIM_FIRST_STAGE), false, false, 0)
-ASCEND_SIM_DRAIN(2201, asc_copy_l0c2l1, L1, (ASCEND_SIM_FIRST_STAGE), false, false, 0)
-ASCEND_SIM_DRAIN(3510, asc_copy_l0c2l1, L1, (ASCEND_SIM_STAGES), ASCEND_SIM_MORE, false, 0)
-ASCEND_SIM_DRAIN(3510, asc_copy_l0c2l1, L1, (uint8_t, ASCEND_SIM_STAGES, bool broadcast, bool by_columns),
+ASCEND_SIM_DRAIN(C220, asc_copy_l0c2gm, GM, (ASCEND_SIM_FIRST_STAGE), false, false, 0)
+ASCEND_SIM_DRAIN(C220, asc_copy_l0c2l1, L1, (ASCEND_SIM_FIRST_STAGE), false, false, 0)
+ASCEND_SIM_DRAIN(C310, asc_copy_l0c2l1, L1, (ASCEND_SIM_STAGES), ASCEND_SIM_MORE, false, 0)
+ASCEND_SIM_DRAIN(C310, asc_copy_l0c2l1, L1, (uint8_t, ASCEND_SIM_STAGES, bool broadcast, bool by_columns),
                  ASCEND_SIM_MORE || broadcast, by_columns, 0)
-ASCEND_SIM_DRAIN(3510, asc_copy_l0c2gm, GM, (uint8_t, ASCEND_SIM_STAGES, bool broadcast, bool by_columns),
+ASCEND_SIM_DRAIN(C310, asc_copy_l0c2gm, GM, (uint8_t, ASCEND_SIM_STAGES, bool broadcast, bool by_columns),
                  ASCEND_SIM_MORE || broadcast, by_columns, 0)
-ASCEND_SIM_DRAIN(3510, asc_copy_l0c2ub, UB, (uint8_t dual, bool sub_block, ASCEND_SIM_STAGES, bool broadcast, bool by_columns),
+ASCEND_SIM_DRAIN(C310, asc_copy_l0c2ub, UB, (uint8_t dual, bool sub_block, ASCEND_SIM_STAGES, bool broadcast, bool by_columns),
                  ASCEND_SIM_MORE || broadcast, by_columns, dual, sub_block)
 
 #define ASCEND_SIM_SETTING(name, parameters, value, register) \

@@ -5,7 +5,8 @@
 
 #include "../language.h"
 
-// `isa/host.py` answers. `names` are those of `numbers`, with commas between. Returns false if it refused.
+// `isa/host.py` answers. `query` is a name, and perhaps a space and a text. `names` are those of `numbers`, with
+// commas between. Returns false if it refused.
 extern "C" bool ascend_sim_ask_host(const char* query, const char* names, const int64_t* numbers, int count,
                                     int32_t* answer, int room);
 
@@ -23,8 +24,10 @@ enum class ReservedSize { RESERVED_SIZE_8K, RESERVED_SIZE_16K, RESERVED_SIZE_32K
 
 class PlatformAscendC {
  public:
-  explicit PlatformAscendC(fe::PlatFormInfos*, int64_t arch = 0) {
-    ascend_sim_ask_host("platform", "arch", &arch, 1, &facts_.arch, sizeof facts_ / sizeof(int32_t));
+  explicit PlatformAscendC(fe::PlatFormInfos*, const char* soc = nullptr) {
+    char query[64] = "platform ";
+    if (soc) strncat(query, soc, sizeof query - sizeof "platform ");
+    ascend_sim_ask_host(query, "", nullptr, 0, &facts_.arch, sizeof facts_ / sizeof(int32_t));
   }
 
   uint32_t GetCoreNum() const { return facts_.vector_cores; }
@@ -33,7 +36,7 @@ class PlatformAscendC {
   uint32_t GetVecRegLen() const { return 256; }
   uint32_t GetLibApiWorkSpaceSize() const { return 16 << 20; }
   NpuArch GetCurNpuArch() const { return static_cast<NpuArch>(facts_.arch); }
-  SocVersion GetSocVersion() const { return facts_.arch == 2201 ? SocVersion::ASCEND910B : SocVersion::ASCEND950; }
+  SocVersion GetSocVersion() const { return static_cast<SocVersion>(facts_.soc_version); }
   void ReserveLocalMemory(ReservedSize size) { reserved_ = 8192 << static_cast<int>(size); }
 
   uint32_t CalcTschNumBlocks(uint32_t slices, uint32_t cube, uint32_t vector) const {
@@ -49,14 +52,14 @@ class PlatformAscendC {
 
  private:
   struct Facts {
-    int32_t arch, cube_cores, vector_cores, l0a, l0b, l0c, l1, fixpipe, bias, ub, l2_mib, gm_mib;
+    int32_t arch, soc_version, cube_cores, vector_cores, l0a, l0b, l0c, l1, fixpipe, bias, ub, l2_mib, gm_mib;
   } facts_{};
   int32_t reserved_ = 0;
 };
 
 struct PlatformAscendCManager {
   static PlatformAscendC* GetInstance(const char* soc = "") {
-    static PlatformAscendC platform(nullptr, strstr(soc, "950") ? 3510 : strstr(soc, "910") ? 2201 : 0);
+    static PlatformAscendC platform(nullptr, soc);
     return &platform;
   }
 };
