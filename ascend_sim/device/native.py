@@ -57,9 +57,6 @@ class NativeProgram:
         self.take_back: Callable[[], None] | None = None
         self._arguments = ctypes.create_string_buffer(arguments, len(arguments) + 16)
         self.arguments = ctypes.addressof(self._arguments)
-        for allocation in runtime.memory.allocations:
-            if allocation.defined and allocation.size >= 2 * limits.MIB:
-                runtime.library.ascend_sim_use_huge_pages(c_int64(allocation.start), c_int64(allocation.end))
         runtime.library.ascend_sim_prepare_launch(c_void_p(entry.module.start), c_void_p(entry.module.end))
 
     def header(self, place: int) -> memoryview:

@@ -88,13 +88,6 @@ ASCEND_SIM_EXPORT void ascend_sim_discard(int64_t start, int64_t size) {
   madvise(reinterpret_cast<void*>(BASE + MARKS_DISTANCE + start), size, MADV_DONTNEED);
 }
 
-// Ask for huge pages behind a range of GM: with small ones, scattered accesses spend their time on the TLB.
-ASCEND_SIM_EXPORT void ascend_sim_use_huge_pages(int64_t start, int64_t end) {
-  constexpr int64_t HUGE_PAGE = 2 << 20, COLLAPSE = 25;  // MADV_COLLAPSE. Linux before 6.1 refuses, which does no harm.
-  start = start / HUGE_PAGE * HUGE_PAGE;
-  madvise(reinterpret_cast<void*>(BASE + start), (end - start + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE, COLLAPSE);
-}
-
 ASCEND_SIM_EXPORT void ascend_sim_prepare_launch(uintptr_t module_start, uintptr_t module_end) {
   module = {module_start, module_end - module_start};
   building = out_of_time = false;
