@@ -82,6 +82,7 @@ def set_flag(call: Call, source_name: str, target_name: str, event_id: int) -> S
         return None
     name, site = _flag_name(call, source, target, event_id), call.site
     operation = call.operation("set", source, name)
+    lane, on_scalar = int(source), source is Pipe.S
 
     def action(core: Core) -> None:
         flag = core.flags.get(name) or _flag(core, name, source, target)
@@ -90,7 +91,10 @@ def set_flag(call: Call, source_name: str, target_name: str, event_id: int) -> S
             core.report((site, name), partial(_set_twice, flag, site))
         flag.unanswered += 1
         flag.last_set = site
-        core.set(source, flag, operation)
+        if on_scalar:
+            core.set(source, flag, operation)
+        else:
+            core.pipes[lane].set(flag, operation)
 
     return action
 
@@ -102,11 +106,15 @@ def wait_flag(call: Call, source_name: str, target_name: str, event_id: int) -> 
         return None
     name = _flag_name(call, source, target, event_id)
     operation = call.operation("wait", target, name)
+    lane, on_scalar = int(target), target is Pipe.S
 
     def action(core: Core) -> None:
         flag = core.flags.get(name) or _flag(core, name, source, target)
         flag.unanswered -= 1
-        core.wait(target, flag, operation)
+        if on_scalar:
+            core.wait(target, flag, operation)
+        else:
+            core.pipes[lane].wait(flag, operation)
 
     return action
 

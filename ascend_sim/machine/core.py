@@ -52,9 +52,10 @@ class Core:
         self.has_raw_vector_calls = False
         self.partners: tuple[Core, ...] = ()  # The cores of the other kind in its block.
         self.scalar_plans: dict[Hashable, Execution] = {}
-        self._has_begun = False
         self._used: dict[Space, int] = {}
         self._plans: defaultdict[State, Plans] = defaultdict(dict)
+        for space in SPACES[unit]:
+            self._refresh(space, launch.chip.capacity[space])
 
     def begin(self, history: History, time: float) -> None:
         """Get ready for a new block."""
@@ -81,16 +82,18 @@ class Core:
         self.queue_buffers.forget()
         for pipe in self.pipes:
             pipe.reset(history.index, time)
-        is_first, self._has_begun = not self._has_begun, True
-        for space in SPACES[self.unit]:
-            start = self.address + space * layout.SPACE_BYTES
-            end = start + self.launch.chip.capacity[space] if is_first else self._used.get(space, start)
-            self.launch.memory.data[start:end] = layout.POISON
-            self.launch.memory.marks[start:end] = layout.UNWRITTEN_ON_CHIP
+        for space, size in self._used.items():
+            self._refresh(space, size)
+
+    def _refresh(self, space: Space, size: int) -> None:
+        start = self.address + space * layout.SPACE_BYTES
+        self.launch.memory.data[start : start + size] = layout.POISON
+        self.launch.memory.marks[start : start + size] = layout.UNWRITTEN_ON_CHIP
 
     def note_used(self, space: Space, end: int) -> None:
         """Beyond this address the memory stays fresh from one block to the next."""
-        self._used[space] = max(end, self._used.get(space, 0))
+        if space in SPACES[self.unit]:
+            self._used[space] = max(end - self.address - space * layout.SPACE_BYTES, self._used.get(space, 0))
 
     def end(self, site: Site) -> float:
         """The end of a kernel drains every pipe. Returns the time."""

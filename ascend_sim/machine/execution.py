@@ -66,6 +66,11 @@ class Execution:
         self.local_writes = [(port.region, port.access) for port in own if port.access.writes]
         self.read_stamps = [(each, access) for region, access in self.local_reads for each in region.stamped]
         self.write_stamps = [(each, access) for region, access in self.local_writes for each in region.stamped]
+        # Most instructions stay on chip and meet no unwritten data, and are then one assignment between fixed views.
+        plain = len(self.writes) == 1 and not (instruction.combine or instruction.immediate or instruction.makes_junk)
+        views = [port.view for port in own if port.plain and port.view is not None]
+        *self._sources, self._target = views if plain and len(views) == len(ports) else [None]
+        self._regions = [port.region for port in own]
         self.visits = [port for port in ports if isinstance(port, LocalPort) and port.core is not core]
         self.global_ports = [port for port in ports if isinstance(port, GlobalPort)]
         slots = [each.slot for each in (*self.global_ports, instruction.immediate) if each]
@@ -168,12 +173,13 @@ class Execution:
                 port.locate(base)
             port.log.entries.append((port.access, base + port.shift, core.history, clock, stamp))
 
-        start = max(issued, pipe.free)
+        start = max(issued, pipe.free)  # `max` would cost a tenth of all this.
         if timed is None:
             pipe.free, end, operation = start + self.cycles, start + self.duration, self.operation
         else:
             own, shared, latency, operation = timed
-            used = pipe.share_used = max(start - self.burst, pipe.share_used) + shared
+            earliest = start - self.burst
+            used = pipe.share_used = (max(earliest, pipe.share_used)) + shared
             pipe.free = max(start + own, used)
             end = pipe.free + latency
         if end > pipe.finish:
@@ -273,6 +279,13 @@ class Execution:
     def _apply(self, bases: Bases) -> None:
         if self.compute is None:
             return
+        if self._target is not None:
+            for region in self._regions:
+                if not region.defined:
+                    break
+            else:
+                self._target[...] = self.compute(*self._sources)
+                return
         instruction = self.instruction
         defined = not instruction.makes_junk
         sources: list[Any] = []

@@ -115,7 +115,7 @@ class PipeState:
         else:
             work()
 
-    def set(self, flag: Flag, operation: int, buffer: int = 0, *, queued: bool = False) -> None:
+    def set(self, flag: Flag, operation: int, buffer: int = 0, queued: bool = False) -> None:
         """Signal `flag` once all earlier work on this pipe is complete."""
         if self.backlog and not queued:
             self.backlog.append(partial(self.set, flag, operation, buffer, queued=True))
@@ -126,7 +126,7 @@ class PipeState:
         if flag.waiter:
             flag.waiter.resume()
 
-    def wait(self, flag: Flag, operation: int, buffer: int = 0, *, queued: bool = False) -> None:
+    def wait(self, flag: Flag, operation: int, buffer: int = 0, queued: bool = False) -> None:
         """Start nothing more on this pipe until `flag` is signalled. The scalar unit goes on."""
         if (self.backlog or not flag.signals) and not queued:
             self.backlog.append(Wait(flag, operation, buffer))

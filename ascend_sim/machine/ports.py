@@ -33,6 +33,7 @@ class Port:
         self.dtype = footprint.operand.type.storage
         self.mark_type = np.dtype(f"u{self.dtype.itemsize}")
         self.plain = footprint.mask is None and footprint.index is None
+        self.has_rows = self.plain and footprint.strides[-1:] == (self.dtype.itemsize,)
 
     def address(self, bases: Bases) -> int:
         """Where the footprint's strides or indices count from."""
@@ -61,6 +62,12 @@ class Port:
     def write_marks(self, bases: Bases, marks: Any) -> None:
         every_byte = self.mark_type.type(np.iinfo(self.mark_type).max // 0xFF)
         self._store(self.marks, self.mark_type, bases, np.asarray(marks).astype(self.mark_type) * every_byte)
+
+    def _clear_marks(self, bases: Bases) -> None:
+        if self.has_rows:  # NumPy fills bytes much faster than words.
+            self._load(self.marks, self.mark_type, bases).view(np.uint8)[...] = 0
+        else:
+            self._store(self.marks, self.mark_type, bases, 0)
 
     def _load(self, memory: Array, dtype: np.dtype[Any], bases: Bases) -> Array:
         footprint = self.footprint
@@ -97,11 +104,11 @@ class LocalPort(Port):
             access.home = self._buffer()
         self._address = start + self.footprint.offset
         self.core.note_used(operand.space, self.region.end)
-        self._view = self._load(self.data, self.dtype, ()) if self.footprint.strides else None
+        self.view = self._load(self.data, self.dtype, ()) if self.footprint.strides else None
 
     def see_rows_as_items(self, row: np.dtype[Any]) -> None:
-        assert self._view is not None
-        self._view = self._view.view(row)[..., 0]
+        assert self.view is not None
+        self.view = self.view.view(row)[..., 0]
 
     def address(self, bases: Bases) -> int:
         return self._address
@@ -120,11 +127,11 @@ class LocalPort(Port):
         return next((each for each in nearby if each.start <= operand.address < each.end), None)
 
     def read(self, bases: Bases) -> Array:
-        return super().read(bases) if self._view is None else self._view
+        return super().read(bases) if self.view is None else self.view
 
     def write(self, bases: Bases, values: Any) -> None:
-        if self.plain and self._view is not None:
-            self._view[...] = values
+        if self.plain and self.view is not None:
+            self.view[...] = values
         else:
             super().write(bases, values)
 
@@ -140,7 +147,7 @@ class LocalPort(Port):
             if len(region.runs[0]) == 1:
                 self.marks[region.start : region.end] = 0
             else:
-                self._store(self.marks, self.mark_type, bases, 0)
+                self._clear_marks(bases)
             region.defined = True
 
     def write_marks(self, bases: Bases, marks: Any) -> None:
@@ -206,7 +213,7 @@ class GlobalPort(Port):
         if self._dense:
             self.marks[base + self.low : base + self.high] = 0
         else:
-            self._store(self.marks, self.mark_type, bases, 0)
+            self._clear_marks(bases)
 
     def write_marks(self, bases: Bases, marks: Any) -> None:
         super().write_marks(bases, marks)
@@ -284,6 +291,6 @@ def copy_by_rows(source: LocalPort | GlobalPort, target: LocalPort | GlobalPort)
     """NumPy is slow over short rows. For a plain copy, make `read` and `write` take each row as one item."""
     shape, size = source.footprint.shape, source.dtype.itemsize
     alike = target.footprint.shape == shape and target.dtype == source.dtype and len(shape) > 1
-    if alike and all(port.plain and port.footprint.strides[-1:] == (size,) for port in (source, target)):
-        for port in (source, target) if 0 < shape[-1] * size <= SHORT_ROW_BYTES else ():
+    if alike and source.has_rows and target.has_rows and 0 < shape[-1] * size <= SHORT_ROW_BYTES:
+        for port in (source, target):
             port.see_rows_as_items(np.dtype(f"V{shape[-1] * size}"))

@@ -22,6 +22,7 @@ RESULT_ALIGNMENT = 1024
 SELF_ORDERING_FRACTALS = 10  # From this many fractals of C on, one Mmad needs no barrier after another.
 MX_GROUP = 32
 
+_STRIP_ROWS = {size: np.dtype(f"V{SIDE * size}") for size in (4, 8)}
 _FP8 = [(a, b, FLOAT) for a in (types.FP8_E4M3FN, types.FP8_E5M2) for b in (types.FP8_E4M3FN, types.FP8_E5M2)]
 _FP4 = [(a, b, FLOAT) for a in (types.FP4X2_E2M1, types.FP4X2_E1M2) for b in (types.FP4X2_E2M1, types.FP4X2_E1M2)]
 _COMMON = [(INT8, INT8, INT32), *((each, each, FLOAT) for each in (HALF, BFLOAT16, FLOAT))]
@@ -195,7 +196,8 @@ def _rows(fractals: Array) -> Array:
 
 
 def _matrix(decode: Callable[[Array], Array], k: int, stored: Array) -> Array:
-    return _rows(decode(stored))[:, :k]
+    rows = _rows(decode(stored))
+    return rows if rows.shape[1] == k else rows[:, :k]
 
 
 def _depth(read: Footprint, k: int, form: str) -> int:
@@ -230,8 +232,8 @@ def _expanded(k: int, stored: Array, indices: Array) -> Array:
 
 def _in_strips(product: Array) -> Array:
     """Each row of a strip moves as one item, since NumPy is slow over short rows."""
-    rows = product.view(f"V{SIDE * product.itemsize}")
-    return rows.T.copy().view(product.dtype).reshape(-1, len(product), SIDE)
+    rows = product.view(_STRIP_ROWS[product.itemsize]).T.copy()
+    return np.ndarray((*rows.shape, SIDE), product.dtype, rows)
 
 
 def _float_product(left: Array, right: Array, start: Array | None = None) -> Array:
