@@ -69,7 +69,7 @@ class Execution:
         # Most instructions stay on chip and meet no unwritten data, and are then one assignment between fixed views.
         plain = len(self.writes) == 1 and not (instruction.combine or instruction.immediate or instruction.makes_junk)
         views = [port.view for port in own if port.plain and port.view is not None]
-        *self._sources, self._target = views if plain and len(views) == len(ports) else [None]
+        self._sources, self._target = views[:-1], views[-1] if plain and len(views) == len(ports) else None
         self._regions = [port.region for port in own]
         self.visits = [port for port in ports if isinstance(port, LocalPort) and port.core is not core]
         self.global_ports = [port for port in ports if isinstance(port, GlobalPort)]
