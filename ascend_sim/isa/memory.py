@@ -8,6 +8,7 @@ from typing import Literal
 from ascend_sim.checks.bounds import Buffer
 from ascend_sim.checks.reporter import FaultError
 from ascend_sim.chips import CHIPS, Space
+from ascend_sim.chips.layouts import padded
 from ascend_sim.chips.parts import ALIGNMENT, BLOCK_BYTES, SPACE_OF_POSITION
 from ascend_sim.findings import Finding
 from ascend_sim.instructions import Operand
@@ -17,10 +18,6 @@ from ascend_sim.machine.layout import CORE_BYTES, REPLY, SPACE_BYTES
 from ascend_sim.machine.static_kernels import new_allocator
 
 MOST_BUFFERS = 64
-
-
-def round_up(size: int, multiple: int) -> int:
-    return -(-size // multiple) * multiple
 
 
 def ticket(buffer: Buffer) -> int:
@@ -51,9 +48,9 @@ def reserve(
     parent = _pool(call, pool) if pool else None
     if start is None:
         ends = (other.end for other in call.state.buffers if other.space is space and other.pool == pool)
-        start = round_up(max(ends, default=parent.start if parent else 0), ALIGNMENT[space])
+        start = padded(max(ends, default=parent.start if parent else 0), ALIGNMENT[space])
     call.require_range("address", start, 0, (1 << 62))
-    end = start + (size if kind == "array" else round_up(size, BLOCK_BYTES))
+    end = start + (size if kind == "array" else padded(size, BLOCK_BYTES))
     buffer = Buffer(space, start, end, call.site, kind, number, pool, name)
     if buffer not in call.state.buffers:
         call.state = replace(call.state, buffers=(*call.state.buffers, buffer))
@@ -129,7 +126,7 @@ def allocate_tensor(call: Call, size: int, memory: str, next_free: int) -> Steps
     if space not in call.chip.capacity:
         raise call.fault("bad-argument", f"{call.site.api} cannot allocate in {memory}, which is no memory of a core")
     arrays = (each.end for each in call.state.buffers if each.kind == "array" and each.space is space)
-    start = round_up(max([next_free, *arrays]), ALIGNMENT[space])
+    start = padded(max([next_free, *arrays]), ALIGNMENT[space])
     reply = call.reply(ticket(reserve(call, space, size, "tensor", start=start)))
     return [partial(new_allocator, call.site, space), reply] if size and not next_free else reply
 
@@ -148,7 +145,7 @@ def place_tensor(call: Call, position: str, address: int, size: int) -> Steps:
         if address > capacity:
             raise call.fault("capacity", message, on_chip="the core faults (error 507015)", help=fix)
         call.report("capacity", message, "warning", on_chip="the core faults if the end of it is used", help=fix)
-    buffer = Buffer(space, address, min(address + round_up(size, BLOCK_BYTES), capacity), call.site, "tensor")
+    buffer = Buffer(space, address, min(address + padded(size, BLOCK_BYTES), capacity), call.site, "tensor")
     reply = ticket(buffer)
 
     def action(core: Core) -> None:
@@ -206,7 +203,7 @@ def get_user_tag(call: Call, tensor: Operand) -> Steps:
 def spare(call: Call, space: Space) -> tuple[int, int]:
     """The start and end of what lies above the kernel's buffers."""
     end = call.chip.usable_ub if space is Space.UB else call.chip.capacity[space]
-    start = round_up(max((each.end for each in call.state.buffers if each.space is space), default=0), BLOCK_BYTES)
+    start = padded(max((each.end for each in call.state.buffers if each.space is space), default=0), BLOCK_BYTES)
     return start, max(start, end)
 
 

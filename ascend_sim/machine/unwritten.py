@@ -13,6 +13,7 @@ import numpy as np
 
 from ascend_sim.checks.accesses import Access
 from ascend_sim.chips import Space
+from ascend_sim.chips.parts import BLOCK_BYTES
 from ascend_sim.findings import Finding, Location, Severity, ranges
 from ascend_sim.instructions import Array, Site
 from ascend_sim.machine.layout import SERIOUS, UNWRITTEN_IN_GM, UNWRITTEN_ON_CHIP
@@ -21,7 +22,6 @@ if TYPE_CHECKING:
     from ascend_sim.machine.memory import Allocation
     from ascend_sim.machine.ports import Bases, Port
 
-BLOCK_BYTES = 32
 MOST_FILLERS = 2
 UNKNOWN_ORIGIN = UNWRITTEN_IN_GM + 1  # For when the numbers have run out.
 

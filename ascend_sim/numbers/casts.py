@@ -126,7 +126,6 @@ class Saturation:
     floats: bool  # CTRL[48] clear, SaturationMode::FLOAT: float-to-float conversions, and half arithmetic
     integers: bool  # CTRL[59] clear, SaturationMode::CAST: conversions to an integer
     keep_nan: bool = False  # CTRL[50]: a saturating conversion to fp8_e4m3fn_t or fp8_e5m2_t keeps NaN
-    overrides_traits: bool = True  # CTRL[60]: these switches decide, not a register cast's SatMode
 
     def applies(self, source: NumberType, target: NumberType) -> bool:
         """Whether a vector conversion saturates. An integer converted to a float always does."""

@@ -8,9 +8,9 @@ import numpy as np
 from ascend_sim.checks.bounds import Buffer
 from ascend_sim.checks.clocks import History
 from ascend_sim.chips import Pipe, Space, Unit
+from ascend_sim.chips.layouts import padded
 from ascend_sim.device.threads.driver import Driver, sample, spread_over
 from ascend_sim.device.threads.native import BlockQueue, Task
-from ascend_sim.isa.memory import round_up
 from ascend_sim.isa.simt import blocks
 from ascend_sim.machine import layout
 from ascend_sim.machine.calls import Call
@@ -70,7 +70,7 @@ class ThreadLaunch(Launch):
         gap = GAP_BYTES if end < layout.SPACE_BYTES // 2 else 0
         return Buffer(
             Space.UB,
-            start := round_up(end + gap, BANK_PERIOD),
+            start := padded(end + gap, BANK_PERIOD),
             start + length,
             call.site,
             "array",

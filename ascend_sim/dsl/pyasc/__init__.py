@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ascend_sim.chips.parts import BLOCK_BYTES
 from ascend_sim.dsl import values
 from ascend_sim.dsl.modules import by_name, publish
 from ascend_sim.dsl.pyasc import jit, matmul, operations, tensors, tiling
@@ -22,7 +23,6 @@ MISSING = """
     set_load_data_padding_value set_load_data_repeat set_mm_layout_transform set_pad_value set_store_atomic_config
     softmax sort trans_data_to_5hd wait_pre_block axpy
 """.split()  # noqa: SIM905
-BLOCK_BYTES = 32
 
 
 def get_property(name: int) -> int:

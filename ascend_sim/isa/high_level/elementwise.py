@@ -14,11 +14,10 @@ from ascend_sim.isa.high_level.probes import Recipe, opaque
 from ascend_sim.isa.high_level.recipes import Source, Temporary, api, cook, length_of, name_of, require, scalar
 from ascend_sim.isa.high_level.temporaries import Need
 from ascend_sim.isa.vector.lanewise import element_of
-from ascend_sim.isa.vector.support import B8, B16, B32, B64, FLOATS, Types, require_same_type
+from ascend_sim.isa.vector.support import B8, B16, FLOATS, INTEGERS, Types, require_same_type
 from ascend_sim.machine.calls import Call, Steps
 from ascend_sim.numbers.types import BOOL, FLOAT, NumberType
 
-INTEGERS = f"{B8} {B16} {B32} {B64}"
 NUMBERS = f"{FLOATS} bfloat16_t {INTEGERS}"
 _FLOATS, _C310_FLOATS = Types(FLOATS), Types(c310=FLOATS)
 _DEFAULT_ALGORITHM = 0

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ascend_sim.chips import Generation
+from ascend_sim.chips.layouts import SIDE
 from ascend_sim.instructions import Array, Fields, Operand
 from ascend_sim.isa.high_level.elementwise import NUMBERS
 from ascend_sim.isa.high_level.recipes import Temporary, api, cook, dense, padded, require, require_whole_blocks
@@ -14,7 +15,6 @@ from ascend_sim.isa.vector.extents import require_count
 from ascend_sim.isa.vector.support import B8, B16, B32, FLOATS, Types
 from ascend_sim.machine.calls import Call, Steps
 
-_FRACTAL = 16
 _NOWHERE = -1
 _WORDS = f"{B16} {B32} {FLOATS}"
 _MOST_AXES = 9
@@ -39,13 +39,13 @@ def _arrange(
 
 def _in_whole(places: Array, *axes: int) -> Array:
     """With these axes padded to whole fractals."""
-    gaps = [(0, -length % _FRACTAL if axis in axes else 0) for axis, length in enumerate(places.shape)]
+    gaps = [(0, -length % SIDE if axis in axes else 0) for axis, length in enumerate(places.shape)]
     return np.pad(places, gaps, constant_values=_NOWHERE)
 
 
 def _to_nz(places: Array) -> Array:
     whole = _in_whole(places, places.ndim - 2, places.ndim - 1)
-    return whole.reshape(*whole.shape[:-1], -1, _FRACTAL).swapaxes(-3, -2)
+    return whole.reshape(*whole.shape[:-1], -1, SIDE).swapaxes(-3, -2)
 
 
 def _inverse(arranged: Array, shape: Sequence[int]) -> Array:
@@ -111,7 +111,7 @@ def transpose(call: Call, dst: Operand, src: Operand, tmp: Temporary, kind: str,
         raise call.not_implemented(f"`{kind}`")
     Types(_WORDS).require(call, src.type)
     if kind == "TRANSPOSE_ND2ND_ONLY":
-        require(call, len(shape) == 2 and not any(each % _FRACTAL for each in shape), "two axes, multiples of 16")
+        require(call, len(shape) == 2 and not any(each % SIDE for each in shape), "two axes, multiples of 16")
         return _arrange(call, dst, src, _places(call, *shape).T)
     require(call, kind.startswith("TRANSPOSE_NZ2"), f"another kind than `{kind}`")
     require(call, len(shape) == 4, "a tiling for the shape [B, N, S, H/N]")
@@ -137,6 +137,6 @@ def change_format(
     n, c, d, h, w = shape
     plain = _places(call, n, c, d, padded(h * w, src.type))
     split = _in_whole(plain[..., : h * w], *((1,) if other == "NDC1HWC0" else (0, 1)))
-    split = split.reshape(len(split), -1, _FRACTAL, d, h * w)
+    split = split.reshape(len(split), -1, SIDE, d, h * w)
     arranged = split.transpose((0, 3, 1, 4, 2) if other == "NDC1HWC0" else (3, 1, 4, 0, 2))
     return _arrange(call, dst, src, arranged if source == "NCDHW" else _inverse(arranged, plain.shape))

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ascend_sim.chips import Space
+from ascend_sim.chips.layouts import SIDE
 from ascend_sim.chips.parts import BLOCK_BYTES
 from ascend_sim.instructions import Array, Fields, Footprint, Operand
 from ascend_sim.isa.formulas import exp
@@ -28,7 +29,6 @@ from ascend_sim.isa.vector.support import FLOATS, Types
 from ascend_sim.machine.calls import Call, Steps
 from ascend_sim.numbers.types import FLOAT, TYPES
 
-_FRACTAL = 16
 _MEAN_PARTS = 8
 
 
@@ -55,7 +55,7 @@ class Rows:
         require_whole_blocks(call, "srcK", shape.srcK, src.type)
         call.require_range("oriSrcM", shape.oriSrcM, 1, shape.srcM)
         call.require_range("oriSrcK", shape.oriSrcK, 1, shape.srcK)
-        require(call, not nz or shape.srcK % _FRACTAL == 0, f"`srcK` to be a multiple of {_FRACTAL} in the NZ format")
+        require(call, not nz or shape.srcK % SIDE == 0, f"`srcK` to be a multiple of {SIDE} in the NZ format")
         require(
             call,
             not basic or (shape.srcM % 8 == 0 and shape.srcK % 64 == 0),
@@ -66,8 +66,8 @@ class Rows:
     def data(self, operand: Operand) -> Footprint:
         if not self.fractal:
             return dense(operand, self.count, self.width)
-        size, shape = operand.type.size, (self.count, self.width // _FRACTAL, _FRACTAL)
-        return Footprint(operand, shape, (_FRACTAL * size, self.count * _FRACTAL * size, size))
+        size, shape = operand.type.size, (self.count, self.width // SIDE, SIDE)
+        return Footprint(operand, shape, (SIDE * size, self.count * SIDE * size, size))
 
     def statistic(self, operand: Operand) -> Footprint:
         """Where a number for each row is written: all over a block."""

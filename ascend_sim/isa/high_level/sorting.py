@@ -9,9 +9,9 @@ from ascend_sim.chips import Work
 from ascend_sim.instructions import Array, Fields, Footprint, Operand
 from ascend_sim.isa.high_level.elementwise import NUMBERS
 from ascend_sim.isa.high_level.recipes import Source, Temporary, api, cook, dense, matrix, padded, require, row_max
-from ascend_sim.isa.high_level.temporaries import RECORD_BYTES, need_of
+from ascend_sim.isa.high_level.temporaries import need_of
 from ascend_sim.isa.vector.extents import MOST_REPEATS
-from ascend_sim.isa.vector.sorting import sort_groups
+from ascend_sim.isa.vector.sorting import RECORD_BYTES, sort_groups
 from ascend_sim.isa.vector.support import B32, B64, FLOATS, Types
 from ascend_sim.machine.calls import Call, Steps
 from ascend_sim.numbers.types import UINT32, NumberType

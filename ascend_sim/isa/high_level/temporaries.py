@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from ascend_sim.chips import Chip, Feature
 from ascend_sim.chips.parts import BLOCK_BYTES, REPEAT_BYTES
+from ascend_sim.isa.copy.bursts import whole_blocks
 from ascend_sim.isa.host import RefusedError, answers
+from ascend_sim.isa.vector.sorting import RECORD_BYTES
 
-RECORD_BYTES = 8  # A score and its index.
 _FLOAT_BYTES = 4
 _MOST_BYTES = (1 << 31) - BLOCK_BYTES
 
@@ -32,23 +33,19 @@ class Need(NamedTuple):
     least: int
 
 
-def in_blocks(byte_count: int) -> int:
-    return -(-byte_count // BLOCK_BYTES) * BLOCK_BYTES
-
-
 def need_of(chip: Chip, name: str, rows: int, columns: int, size: int, reuses_source: bool = False) -> Need:
     """For `rows` of `columns` elements of `size` bytes."""
     kind = _KINDS.get(name)
     in_registers = chip.has(Feature.REGISTERS)
     if kind == "records":
-        return Need(*[in_blocks(columns * RECORD_BYTES)] * 2)
+        return Need(*[whole_blocks(columns * RECORD_BYTES)] * 2)
     if kind == "row":
-        row = BLOCK_BYTES if in_registers else in_blocks(columns * _FLOAT_BYTES)
+        row = BLOCK_BYTES if in_registers else whole_blocks(columns * _FLOAT_BYTES)
         return Need(rows * row, row if rows else 0)
     if kind == "partial results" and not (in_registers or reuses_source) and columns * size > REPEAT_BYTES:
         return Need(rows * BLOCK_BYTES, BLOCK_BYTES)
     if not in_registers and (kind == "piece" or (kind == "piece if narrow" and size < _FLOAT_BYTES)):
-        whole = in_blocks(rows * columns * _FLOAT_BYTES)
+        whole = whole_blocks(rows * columns * _FLOAT_BYTES)
         return Need(whole, min(whole, REPEAT_BYTES))
     return Need(0, 0)
 

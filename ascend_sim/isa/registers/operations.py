@@ -7,12 +7,12 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
+from ascend_sim.chips.parts import BLOCK_BYTES
 from ascend_sim.instructions import Array, Site
 from ascend_sim.machine.calls import Call
 from ascend_sim.numbers.types import BOOL, TYPES, UINT8, NumberType
 
 REGISTER_BYTES = 256
-BLOCK_BYTES = 32
 
 
 class Lanes(NamedTuple):

@@ -10,11 +10,12 @@ from ascend_sim.checks import bounds
 from ascend_sim.checks.accesses import Access
 from ascend_sim.checks.reporter import FaultError
 from ascend_sim.chips import Chip, Pipe, Space
+from ascend_sim.chips.parts import BLOCK_BYTES
 from ascend_sim.findings import Finding
 from ascend_sim.instructions import Array, Footprint, Operand, Site
 from ascend_sim.isa.registers.batches import Batch, Memory, TransferBatch
 from ascend_sim.isa.registers.hazards import Stretches, races
-from ascend_sim.isa.registers.operations import BLOCK_BYTES, REGISTER_BYTES, Lanes, Transfer
+from ascend_sim.isa.registers.operations import REGISTER_BYTES, Lanes, Transfer
 from ascend_sim.isa.registers.schedule import UNSET_SLOTS, Recording, schedule
 from ascend_sim.machine import layout
 from ascend_sim.timing import vector_functions

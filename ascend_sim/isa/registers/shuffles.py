@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from ascend_sim.chips.parts import BLOCK_BYTES
 from ascend_sim.instructions import Array
 from ascend_sim.isa import formulas
 from ascend_sim.isa.formulas import on_stored
 from ascend_sim.isa.registers.arithmetic import BYTES, INTEGERS, REAL, WIDE
 from ascend_sim.isa.registers.operations import (
-    BLOCK_BYTES,
     REGISTER_BYTES,
     Lanes,
     Operation,

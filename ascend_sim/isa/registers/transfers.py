@@ -5,9 +5,9 @@ from itertools import product
 
 import numpy as np
 
+from ascend_sim.chips.parts import BLOCK_BYTES
 from ascend_sim.instructions import Array
 from ascend_sim.isa.registers.operations import (
-    BLOCK_BYTES,
     REGISTER_BYTES,
     Lanes,
     Operation,

@@ -29,6 +29,7 @@ from ascend_sim.isa.vector.support import (
     B64,
     COMPLEX,
     FLOATS,
+    INTEGERS,
     SIGNED,
     SMALL_FLOATS,
     Types,
@@ -72,8 +73,7 @@ def _leaky_relu(x: Array, slope: Array) -> Array:
 _ARITHMETIC = f"{FLOATS} {SIGNED}"
 _ORDERED = f"{B8} {B16} {B32} {B64} bfloat16_t"
 _SCALAR = f"{B64} bfloat16_t"
-_INTEGERS = f"{B8} {B16} {B32} {B64}"
-_SHIFTED = Types(f"{B16} {B32}", _INTEGERS)
+_SHIFTED = Types(f"{B16} {B32}", INTEGERS)
 _slow = partial(Operation, work=Work.TRANSCENDENTAL, flushes=True)
 _accumulating = partial(Operation, accumulates=True)
 _bitwise = partial(Operation, bitwise=True)
@@ -88,7 +88,7 @@ UNARY = {
     "relu": Operation(formulas.relu, Types(f"{FLOATS} int32_t", "int64_t")),
     "neg": Operation(formulas.neg, Types(c310=f"int8_t {_ARITHMETIC} int64_t")),
     "copy": _bitwise(np.positive, Types(f"{B16} {B32}")),
-    "not": _bitwise(formulas.bit_not, Types(B16, f"{_INTEGERS} {FLOATS}")),
+    "not": _bitwise(formulas.bit_not, Types(B16, f"{INTEGERS} {FLOATS}")),
 }
 BINARY = {
     "add": _accumulating(formulas.add, Types(_ARITHMETIC, f"{_ORDERED} {COMPLEX}")),
@@ -102,10 +102,10 @@ BINARY = {
     "prelu": Operation(formulas.leaky_relu, Types(c310=FLOATS)),
     "abs_sub": Operation(formulas.abs_sub, Types(c310=FLOATS)),
     "exp_sub": Operation(formulas.exp_sub, Types(c310=f"{FLOATS} half>float"), Work.TRANSCENDENTAL),
-    "and": _bitwise(formulas.bit_and, Types(B16, _INTEGERS)),
-    "or": _bitwise(formulas.bit_or, Types(B16, _INTEGERS)),
-    "shift_left_each": _bitwise(_shift_left, Types(c310=_INTEGERS)),
-    "shift_right_each": _bitwise(formulas.shift_right, Types(c310=_INTEGERS)),
+    "and": _bitwise(formulas.bit_and, Types(B16, INTEGERS)),
+    "or": _bitwise(formulas.bit_or, Types(B16, INTEGERS)),
+    "shift_left_each": _bitwise(_shift_left, Types(c310=INTEGERS)),
+    "shift_right_each": _bitwise(formulas.shift_right, Types(c310=INTEGERS)),
 }
 WITH_SCALAR = {
     "adds": Operation(formulas.add, Types(_ARITHMETIC, f"{B8} {_SCALAR} {COMPLEX}")),

@@ -14,12 +14,12 @@ from ascend_sim.machine.calls import Call, Steps, declares
 from ascend_sim.numbers.types import UINT16, UINT32, NumberType
 
 _GROUP = 32
-_RECORD_BYTES = 8
+RECORD_BYTES = 8  # A score and its index.
 _QUEUES = {3: 2, 7: 3, 15: 4}  # By `validBit`.
 
 
 def _records(operand: Operand, repeats: int, count: int, pitch: int, align: int | None = None) -> Footprint:
-    strides = (pitch * _RECORD_BYTES, _RECORD_BYTES, 4)
+    strides = (pitch * RECORD_BYTES, RECORD_BYTES, 4)
     return Footprint(operand.viewed_as(UINT32), (repeats, count, 2), strides, align=align)
 
 
@@ -86,7 +86,7 @@ def merge(call: Call, dst: Operand, sources: tuple[Operand, ...], info: Fields) 
         note_empty(call)
         return None
     reads = [
-        _records(queue, repeats, length, total, _RECORD_BYTES) for queue, length in zip(queues, lengths, strict=True)
+        _records(queue, repeats, length, total, RECORD_BYTES) for queue, length in zip(queues, lengths, strict=True)
     ]
     require_apart(call, _records(dst, repeats, total, total), *reads)
 
@@ -118,7 +118,7 @@ def merge(call: Call, dst: Operand, sources: tuple[Operand, ...], info: Fields) 
 def _merge_repeats(call: Call, queues: list[Operand], lengths: list[int], info: Fields) -> int:
     call.require_range("repeatTimes", info.repeatTimes, 0, MOST_REPEATS)
     gaps = np.diff([queue.address for queue in queues])
-    regular = len(lengths) == 4 and len(set(lengths)) == 1 and (gaps == lengths[0] * _RECORD_BYTES).all()
+    regular = len(lengths) == 4 and len(set(lengths)) == 1 and (gaps == lengths[0] * RECORD_BYTES).all()
     if info.repeatTimes > 1 and (info.ifExhaustedSuspension or not regular):
         call.report(
             "bad-argument",

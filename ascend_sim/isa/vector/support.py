@@ -22,6 +22,7 @@ B8 = "int8_t uint8_t"
 B16 = "int16_t uint16_t"
 B32 = "int32_t uint32_t"
 B64 = "int64_t uint64_t"
+INTEGERS = f"{B8} {B16} {B32} {B64}"
 COMPLEX = "complex32 complex64"
 SMALL_FLOATS = "fp4x2_e2m1_t fp4x2_e1m2_t hifloat8_t fp8_e8m0_t fp8_e5m2_t fp8_e4m3fn_t"
 
