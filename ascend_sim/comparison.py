@@ -118,6 +118,8 @@ def describe_printing(output: str, expected: Sequence[str]) -> Finding | None:
 
 
 def _writes(run: "Run", name: str, itemsize: int) -> Iterator[Write]:
+    if any(launch.trace.truncated for launch in run.launches):
+        return  # The last writer may be among those that are missing.
     for launch in run.launches:
         trace = launch.trace
         array = next((each for each in trace.arrays if each["name"] == name), None)

@@ -137,7 +137,7 @@ def run(runtime: Runtime, entry: Entry, grid: Grid, arguments: bytes, settings: 
     finally:
         signal.setitimer(signal.ITIMER_PROF, 0)
         threads = finish_threads(launch)
-    rows = launch.recorder.finish()
+    rows = launch.recorder.finish(launch.cores)
     spent = {part: costs.microseconds(launch.chip, cycles) for part, cycles in launch.time_spent().items()}
     summary: dict[str, Any] = {
         "kernel": entry.name,

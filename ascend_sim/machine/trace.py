@@ -97,6 +97,7 @@ class Recorder:
         self.rows = bytearray()
         self.operations: list[Operation] = []
         self.truncated = False
+        self.cuts: dict[int, float] = {}  # By core: the earliest start among its rows that did not fit.
         self.buffers: dict[tuple[Unit, Buffer], None] = {}  # All that any core has set aside, in order.
         self._numbers: dict[Hashable, int] = {}
 
@@ -115,18 +116,39 @@ class Recorder:
 
     def trim(self) -> None:
         """Past the limit, checks and timing go on but rows are dropped."""
-        if len(self.rows) > limits.TRACE_ROWS * ROW.itemsize:
-            del self.rows[limits.TRACE_ROWS * ROW.itemsize :]
+        if len(self.rows) > (room := limits.TRACE_ROWS * ROW.itemsize):
+            dropped = np.frombuffer(self.rows[room:], ROW)
+            del self.rows[room:]
             self.truncated = True
+            numbers = np.unique(dropped["operation"]).tolist()
+            dropped = dropped[np.isin(dropped["operation"], [each for each in numbers if self._shows_work(each)])]
+            for core in np.unique(dropped["core"]).tolist():
+                first = float(dropped["start"][dropped["core"] == core].min())
+                self.cuts[core] = min(first, self.cuts.get(core, first))
+
+    def _shows_work(self, number: int) -> bool:
+        """A pipe with no rows looks idle, but the scalar unit looks busy."""
+        return self.operations[number].kind == "instruction" or self.operations[number].pipe is Pipe.S
 
     def shift(self, by_core: Array) -> None:
         rows = np.frombuffer(self.rows, ROW)
         for column in ("start", "end"):
             rows[column] += by_core[rows["core"]]
+        self.cuts = {core: cut + float(by_core[core]) for core, cut in self.cuts.items()}
 
-    def finish(self) -> Array:
+    def finish(self, cores: list[dict[str, Any]]) -> Array:
+        """A core that has lost rows gets a `cut`. Up to that cycle its trace is whole, and after it there is none."""
         self.trim()
         rows = np.frombuffer(self.rows, ROW)
         waits = np.array([operation.kind == "wait" for operation in self.operations], bool)[rows["operation"]]
         rows["link"][waits] //= ROW.itemsize  # While recording, a row is known by its byte offset.
-        return rows
+        if not self.truncated:
+            return rows
+        for core, cut in self.cuts.items():
+            cores[core]["cut"] = cut
+        latest = np.array([core.get("cut", np.inf) for core in cores])[rows["core"]]
+        kept = rows["start"] < latest
+        rows["end"] = np.minimum(rows["end"], latest)
+        renumbered = np.append(np.where(kept, kept.cumsum() - 1, -1), -1)
+        rows["link"][waits] = renumbered[rows["link"][waits].clip(-1, len(rows))]
+        return rows[kept]

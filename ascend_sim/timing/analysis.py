@@ -73,8 +73,8 @@ def busy_until(trace: Trace) -> Array:
 
 
 def core_ends(trace: Trace) -> Array:
-    """When each core ended or, if it never did, when it last did something."""
-    ends = np.array([core["end"] for core in trace.cores], float)
+    """When each core ended or, if it never did, when it last did something. A full trace may end sooner."""
+    ends = np.array([core.get("cut", core["end"]) for core in trace.cores], float)
     np.maximum.at(ends, trace.rows["core"].astype(np.intp), trace.rows["end"].copy())  # Quick only if aligned.
     return ends
 

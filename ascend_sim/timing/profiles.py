@@ -80,11 +80,11 @@ class Profile:
     bound: str  # launch, same address, HBM, GM latency, or a pipe.
     reason: str
     roofline: Roof | None
-    truncated: bool  # The trace was full, so all but the times are of its first part.
+    truncated: bool  # The trace was full, so `metrics` are of the cores that it holds whole, if any.
 
     def __getitem__(self, metric: str) -> float:
         if metric not in self.metrics:
-            raise KeyError(f"this launch has no {metric!r}; it has {', '.join(self.metrics)}")
+            raise KeyError(f"this launch has no {metric!r}; it has {', '.join(self.metrics) or 'none'}")
         return self.metrics[metric]
 
     def to_json(self) -> dict[str, Any]:
@@ -108,7 +108,7 @@ class Profile:
             where = f", {line_name(each.file, each.line)}" if each.line else ""
             lines.append(f"  {each.share:4.0%} {each.pipe:5}{each.api}{where}")
         lines += [f"roofline: {self.roofline}"] * bool(self.roofline)
-        return "\n".join(lines + ["the trace is full, so later instructions are left out"] * self.truncated)
+        return "\n".join(lines + ["the trace is full, so only cores that it holds whole are counted"] * self.truncated)
 
 
 def profile(kernel: str, chip: Chip, trace: Trace, spent_us: Mapping[str, float], *, truncated: bool) -> Profile:
@@ -143,7 +143,7 @@ def spans(trace: Trace) -> Array:
 def _metrics(chip: Chip, trace: Trace) -> dict[str, float]:
     active, lengths, metrics = active_cycles(trace), spans(trace), {}
     for unit in Unit:
-        chosen = np.array([core["unit"] == unit for core in trace.cores])
+        chosen = np.array([core["unit"] == unit and "cut" not in core for core in trace.cores])
         if not chosen.any():
             continue
         whole = float(lengths[chosen].mean())

@@ -58,7 +58,9 @@ class Recording:
             ]
             self.operations += trace.operations
             self.cores += [
-                core | {"start": core["start"] + offset, "end": core["end"] + offset, "launch": number, "index": index}
+                core
+                | {moment: core[moment] + offset for moment in ("start", "end", "cut") if moment in core}
+                | {"launch": number, "index": index}
                 for index, core in enumerate(trace.cores)
             ]
         self.rows = parts[1] if len(parts) == 2 else np.concatenate(parts)
@@ -79,7 +81,7 @@ class Recording:
 
     @cached_property
     def path(self) -> list[analysis.Step]:
-        return [] if self.stuck else analysis.critical_path(self)
+        return [] if self.stuck or self.truncated else analysis.critical_path(self)
 
     @cached_property
     def severities(self) -> list[str]:

@@ -23,6 +23,8 @@ LANE, THIN_BAND = 24, 16
 MOST_THIN_CORES = 7
 MOST_BARS, MOST_ARROWS = 120, 64  # Beyond these a still merges a lane's bars, and leaves out arrows.
 MOST_FINDING_LINES = 40
+CUT = "*"
+FULL = f"The trace is full. Cores marked {CUT} work on after their bars end; later launches may be missing."
 
 
 class Track:
@@ -41,9 +43,13 @@ class Track:
             if free is None:
                 namesakes.append(free := len(self.groups))
                 pipes = [pipe.name for pipe in recording.pipes_of(core)]
-                self.groups.append({"label": core["label"], "unit": core["unit"], "pipes": pipes, "spans": []})
+                self.groups.append({"label": core["label"], "unit": core["unit"], "pipes": pipes})
+                self.groups[free] |= {"spans": [], "cut": False}
             self.groups[free]["spans"] += [core["start"], float(recording.ends[index])]
+            self.groups[free]["cut"] |= "cut" in core
             self.group_of[index] = free
+        for group in self.groups:
+            group["label"] += CUT * group["cut"]
         self.opened = self._worth_opening() if opened is None else list(opened)
         if wrong := [number for number in self.opened if not 0 <= number < len(self.groups)]:
             raise ValueError(f"there is no core {wrong[0]}: this run used {plural(len(self.groups), 'core')}")
@@ -56,23 +62,24 @@ class Track:
         blamed = next((finding.core for finding in self.run.findings), "")
         chosen: dict[str, int] = {}
         for number, group in enumerate(self.groups):
-            if group["unit"] not in chosen or group["label"] == blamed:
+            if group["unit"] not in chosen or group["label"].removesuffix(CUT) == blamed:
                 chosen[group["unit"]] = number
         return list(chosen.values())
 
     @cached_property
     def busy(self) -> Array:
-        """The share of the whole run for which each group's pipes were busy."""
+        """The share of the whole run for which each group's pipes were busy; if it is cut, of what is there."""
         shares = np.zeros((len(self.groups), len(Pipe)))
-        np.add.at(shares, self.group_of, analysis.busy_cycles(self.recording) / self.recording.cycles)
-        return shares
+        np.add.at(shares, self.group_of, analysis.busy_cycles(self.recording))
+        return shares / [[max(each["spans"][-1], 1) if each["cut"] else self.recording.cycles] for each in self.groups]
 
     @property
     def heading(self) -> str:
         recording = self.recording
         if not all(launch.completed for launch in recording.launches):
             return "deadlocked" if recording.stuck else f"stopped after {recording.cycles:,.0f} cycles"
-        return f"{recording.cycles:,.0f} cycles; estimated {self.run.estimated_us:.2f} µs with the cost of launching"
+        cycles = f"{recording.cycles:,.0f} cycles{' recorded' * recording.truncated}"
+        return f"{cycles}; estimated {self.run.estimated_us:.2f} µs with the cost of launching"
 
     def summary(self) -> str:
         recording = self.recording
@@ -86,7 +93,7 @@ class Track:
             lines.append(f"  {title}: {', '.join(f'{pipe.name} {share:.0%}' for pipe, share in parts.items())}")
         if stall := next((stall for stall in analysis.stalls(recording) if stall.pipe is not Pipe.S), None):
             lines.append(f"  costliest stall: on {line_name(stall.file, stall.line)}, {stall.pipe.name} {stall.cause}")
-        return "\n".join(lines + (["  the trace is full, so later instructions are left out"] * recording.truncated))
+        return "\n".join(lines + ([f"  {FULL}"] * recording.truncated))
 
     def spec(self) -> dict[str, Any]:
         recording, rows, operations = self.recording, self.recording.rows, self.recording.operations
@@ -103,7 +110,6 @@ class Track:
             "heading": self.heading,
             "key": recording.key,
             "cycles": recording.cycles,
-            "truncated": recording.truncated,
             "groups": self.groups,
             "opened": self.opened,
             "busy": _packed(self.busy, "f4"),
@@ -180,8 +186,13 @@ class Timeline(View):
             "pipes": {pipe.name: PIPE_JOBS[pipe.name] for pipe in Pipe},
             "tracks": [track.spec() for track in self.tracks if track.groups],
             "until": self.until,
+            "note": self._note,
             "criticalPath": self.critical_path,
         }
+
+    @property
+    def _note(self) -> str:
+        return FULL * any(track.recording.truncated for track in self.tracks)
 
     def _x(self, cycles: Any) -> Any:
         return LEFT + np.minimum(cycles, self.until) / self.until * (RIGHT - LEFT)
@@ -206,6 +217,8 @@ class Timeline(View):
         keys += [("named by a finding", severity, 1) for severity in SEVERITIES if severity in named][:1]
         scene.legend(lanes.height + 14, keys, LEFT)
         scene.text(RIGHT, lanes.height + 14, "arrows: what ended a stall", "muted", size=11, anchor="end")
+        if self._note:
+            scene.paragraph(self._note, "muted")
         return scene
 
     def _draw_track(self, scene: Scene, track: Track, others: int) -> None:

@@ -112,7 +112,7 @@ def _simulate(entry: Entry, job: Job) -> tuple[Linear, ...]:
 
 
 def _on_pipe_v(launch: Launch) -> Linear:
-    counts = np.bincount(launch.recorder.finish()["operation"]).tolist()
+    counts = np.bincount(launch.recorder.finish(launch.cores)["operation"]).tolist()
     assert not launch.recorder.truncated
     done = zip(launch.recorder.operations, counts, strict=False)
     cycles = (count * (each.cycles + each.latency) for each, count in done if each.pipe is Pipe.V)

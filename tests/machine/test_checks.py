@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import ascend_sim
+from ascend_sim.timing import analysis
 
 SOURCE = """
 #define KERNEL(name) __global__ __vector__ void name(__gm__ float* xp, __gm__ float* zp)
@@ -240,5 +241,32 @@ def test_blocks_beyond_the_cores_wait_their_turn(build):
 def test_checks_go_on_past_the_trace_s_limit(build, marked):
     result = build(SOURCE).long_loop[1](X, ascend_sim.empty(64), 110_000, check=False)
     trace = result.launches[0].trace
-    assert (trace.truncated, len(trace.rows)) == (True, ascend_sim.limits.TRACE_ROWS)
+    assert trace.truncated
+    assert 0 < len(trace.rows) <= ascend_sim.limits.TRACE_ROWS
     assert {"last", "unordered"} in [marked(finding) for finding in result.errors]
+
+
+def test_a_full_trace_shows_a_window_of_the_same_picture(build):
+    kernel = build(SOURCE).long_loop
+    short, long = (kernel[3](X, ascend_sim.empty(64), rounds, check=False) for rounds in (1750, 35_000))
+    trace = long.launches[0].trace
+    cut = [core for core in trace.cores if "cut" in core]
+    assert cut
+    assert all(core["start"] < core["cut"] < core["end"] for core in cut)
+    waits = trace.rows[(links := analysis.signals(trace)) >= 0]
+    sets = trace.rows[links[links >= 0]]
+    assert {trace.operations[number]["kind"] for number in np.unique(sets["operation"])} == {"set"}
+    assert (sets["core"] == waits["core"]).all()
+    assert (sets["end"] <= waits["end"]).all()
+    timeline = long.timeline()
+    (track,) = timeline.tracks
+    assert [group["label"].endswith("*") for group in track.groups] == ["cut" in core for core in trace.cores]
+    np.testing.assert_allclose(track.busy[:, 1:], short.timeline().tracks[0].busy[:, 1:], atol=0.02)
+    assert "critical path" not in str(timeline)
+
+
+def test_a_profile_counts_only_the_cores_that_a_full_trace_holds(build):
+    kernel = build(SOURCE).long_loop
+    few, many = (kernel[blocks](X, ascend_sim.empty(64), 700, check=False).profile() for blocks in (64, 150))
+    assert (few.truncated, many.truncated) == (False, True)
+    assert many.metrics == pytest.approx(few.metrics, rel=0.02)

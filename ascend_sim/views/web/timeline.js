@@ -42,9 +42,8 @@ class TimelineView {
     const worst = ["error", "warning", "advice"].find(named);
     if (worst) keys.push(["named by a finding", worst]);
     const footer = legend(keys);
-    const full = tracks.some((track) => track.truncated) ? "The trace is full: later instructions are left out. " : "";
-    footer.append(element("em", {}, `${full}Click a bar · drag to pan · Ctrl + wheel to zoom`));
-    this.parts = [this.#toolbar(), frame, footer, this.details];
+    footer.append(element("em", {}, "Click a bar · drag to pan · Ctrl + wheel to zoom"));
+    this.parts = [this.#toolbar(), frame, footer, spec.note && element("p", {}, spec.note), this.details];
 
     this.#followPointer(tooltip(frame));
     this.#followKeys();

@@ -1,4 +1,4 @@
-"""One thread strays after hundreds have run the same line well. Such lines take a short cut, which must miss nothing."""
+"""One thread strays after hundreds have run the same line well. The short cut for such lines must not miss it."""
 
 from itertools import combinations
 
