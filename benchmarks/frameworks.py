@@ -1,4 +1,4 @@
-"""What PyTorch adds to a small kernel's own simulation, and what a C++ binding takes to build and load.
+"""What PyTorch adds to a kernel's own simulation at each size, and what a C++ binding takes to build and load.
 
     python benchmarks/frameworks.py [--cold]
 
@@ -63,10 +63,10 @@ def measured(label: str) -> Iterator[None]:
     print(f"{label}: {seconds:.1f} s ({cpu:.1f} CPU s in the compiler), {max(sizes) / 1e9:.2f} GB")
 
 
-def milliseconds(calls: dict[str, Callable[[], object]]) -> dict[str, float]:
+def milliseconds(calls: dict[str, Callable[[], object]], rounds: int) -> dict[str, float]:
     """The median of each. They take turns, so that a change in the computer's load reaches all alike."""
     times: dict[str, list[float]] = {name: [] for name in calls}
-    for _ in range(300):
+    for _ in range(rounds):
         for name, call in calls.items():
             started = time.perf_counter()
             call()
@@ -94,18 +94,20 @@ def main() -> None:
             with measured(f"{kind}, {which}"):
                 magic.run_cell(shell, "", f"{BINDING}\n{more}\nint edit_{uuid.uuid4().hex};")
 
-    array, tensor = np.ones(1024, np.float32), torch.ones(1024).npu()
-    times = milliseconds(
-        {
-            "alone": lambda: multiply[1](array, array, ascend_sim.empty(1024), 1024),
+    def compare(count: int) -> None:
+        array, tensor = np.ones(count, np.float32), torch.ones(count).npu()
+        calls = {
+            "alone": lambda: multiply[1](array, array, ascend_sim.empty(count), count),
             "custom_op": lambda: from_python(tensor, tensor),
             "TORCH_LIBRARY": lambda: torch.ops.course.multiply(tensor, tensor),
             "pybind11": lambda: shell.user_ns["bound"].multiply(tensor, tensor),
+            "there and back": lambda: torch.from_numpy(array).npu().cpu(),
         }
-    )
-    print(f"the kernel on NumPy arrays: {(alone := times.pop('alone')):.2f} ms")
-    for name, each in times.items():
-        print(f"{name} adds {each - alone:.2f} ms")
+        times = milliseconds(calls, max(300_000 // count, 9))
+        print(f"{count:10,} floats:", ", ".join(f"{name} {each:.1f} ms" for name, each in times.items()))
+
+    for count in (2**10, 2**18, 2**22, 10 * 2**22):
+        compare(count)
 
 
 if __name__ == "__main__":

@@ -17,11 +17,17 @@ import tempfile
 import time
 import uuid
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from jupyter_client.manager import KernelManager
 
+from ascend_sim.teaching.exercises import Exercise, catalogue
+from ascend_sim.teaching.exercises.grading import grade
+from ascend_sim.teaching.exercises.jobs import Runner
+from ascend_sim.teaching.exercises.running import run_answer
 from ascend_sim.teaching.samples import sample
+from ascend_sim.teaching.sandbox.runner import Sandbox
 from ascend_sim.toolchain import build, cache, compiler, home
 
 KERNELS = Path(__file__).parent / "kernels"
@@ -158,6 +164,19 @@ def in_a_terminal() -> Iterator[tuple[str, float]]:
         yield "CMake: rebuild, run, 100 times the data", seconds(lambda: shell(make, LARGE_PROGRAM))
 
 
+def in_the_grader() -> Iterator[tuple[str, float]]:
+    usual = catalogue.find("axpy_any_length", Exercise, catalogue.PRACTICE)
+    for times in (1, 10, 100):
+        shapes, hidden = ([each | {"n": each["n"] * times} for each in part] for part in (usual.shapes, usual.hidden))
+        exercise, size = replace(usual, shapes=shapes, hidden=hidden), f", {times} times the data" * (times > 1)
+        for name, runner in (("graded answer", run_answer), ("in the sandbox", Sandbox())):
+
+            def mark(exercise: Exercise = exercise, runner: Runner = runner) -> None:
+                assert grade(edited(exercise.solution_code), exercise, 0, runner).passed
+
+            yield name + size, seconds(mark)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--cold", action="store_true", help="start from an empty cache, and time filling it")
@@ -171,7 +190,7 @@ def main() -> None:
         plain = seconds(lambda: shell(f"g++ -O1 -I'{compiler.INCLUDE}' -x c++ a.asc -lascendcl", host_half))
         print(f"{'':40}{'seconds':>8}{'/ g++':>8}")
         rows = [("plain g++, host half only", plain), *[("filling an empty cache", warming)] * cold]
-        for name, taken in (*rows, *in_a_notebook(), *in_a_terminal()):
+        for name, taken in (*rows, *in_a_notebook(), *in_a_terminal(), *in_the_grader()):
             print(f"{name:40}{taken:8.2f}{taken / plain:8.1f}")
 
 

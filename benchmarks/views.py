@@ -1,64 +1,63 @@
-"""How soon a large trace opens in JupyterLab, how fluid it stays, and how soon an edited lesson cell answers.
+"""What each view takes to appear, on a lesson-sized run, at ten times that, and past the trace's limit.
 
-    python benchmarks/views.py
+    python benchmarks/views.py [VIEW...]
 
-Times are by the clock, in headless Chromium without a GPU. Each is set beside the same for a small trace.
+Times are CPU times, as in `workloads.py`, and include the still picture and any replay.
 """
 
-import runpy
-import statistics
-import tempfile
-import time
-from pathlib import Path
+import pickle
+import sys
+from collections.abc import Callable
 
-VIEW_TESTS = Path(__file__).parents[1] / "tests/views"
-TRACES = {"128 instructions": "add()", "100,000 instructions": "add(n=25_000 * 64, tile=64)"}
-PAINTED = "document.querySelector('.asv-range')?.textContent"
-FRAMES = """async (canvas) => {
-    const frame = () => new Promise(requestAnimationFrame);
-    const times = [];
-    for (let step = 0; step < 90; step++) {
-        const began = await frame().then(() => performance.now());
-        const turn = step < 60 ? { ctrlKey: true, deltaY: step < 30 ? -8 : 6 } : { deltaX: 20 };
-        canvas.dispatchEvent(new WheelEvent("wheel", { ...turn, clientX: 600, cancelable: true }));
-        await frame();
-        times.push(performance.now() - began);
-    }
-    return times;
-}"""
+from workloads import kernel, normal, random, timed  # isort: skip - it limits NumPy's threads
+
+import numpy as np
+
+from ascend_sim import Run, empty, views
+
+ROWS, COLUMNS = (4096, 40_960, 409_600), 32
 
 
-def seconds_to_paint(notebook, *cells: str) -> float:
-    notebook.run("pass")
-    began = time.perf_counter()
-    for cell in cells:
-        notebook.run(cell)
-    notebook.page.wait_for_function(PAINTED)
-    return time.perf_counter() - began
+def softmax(rows: int) -> Run:
+    return kernel("softmax")[8](normal(rows, COLUMNS), empty((rows, COLUMNS)), rows, COLUMNS)
+
+
+def gather(rows: int) -> Run:
+    n = rows * COLUMNS
+    return kernel("gather")[n // 1024, 1024](normal(n), random.integers(n, size=n, dtype=np.int32), empty(n), n)
+
+
+VIEWS: dict[str, tuple[Callable[[int], Run], Callable[[Run], views.View]]] = {
+    "timeline": (softmax, Run.timeline),
+    "critical path": (softmax, lambda run: run.timeline(critical_path=True)),
+    "player": (softmax, Run.player),
+    "memory": (softmax, Run.memory),
+    "accesses": (softmax, Run.accesses),
+    "lanes": (softmax, Run.lanes),
+    "roofline": (softmax, Run.roofline),
+    "differences": (softmax, lambda run: run.differences("out", run["out"].round(3))),
+    "SIMT timeline": (gather, Run.timeline),
+    "threads": (gather, Run.threads),
+}
 
 
 def main() -> None:
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        runpy.run_path(str(VIEW_TESTS / "notebook.py"))["opened"](Path(folder)) as notebook,
-    ):
-        print(f"{'trace':22}{'opens in':>10}{'ratio':>8}{'median frame':>14}{'slowest frame':>15}")
-        first = 0.0
-        for name, call in TRACES.items():
-            times = []
-            for _ in range(3):
-                notebook.run(f"run = {call}")
-                times.append(seconds_to_paint(notebook, "run"))
-            opens, frames = min(times), notebook.page.locator(".asv canvas").evaluate(FRAMES)
-            first = first or opens
-            fluidity = f"{statistics.median(frames):11.0f} ms{max(frames):12.0f} ms"
-            print(f"{name:22}{opens:8.2f} s{opens / first:7.1f}x{fluidity}")
+    runs = {make: [make(rows) for rows in ROWS] for make in (softmax, gather)}
+    views.chip()._repr_mimebundle_()  # Loads matplotlib.
+    print(f"| View | {' | '.join(f'{rows:,} rows' for rows in ROWS)} | Data for the browser, at most |\n|{'---|' * 5}")
+    for make, made in runs.items():
+        print(f"| (the {make.__name__} itself) | {' | '.join(f'{run.cpu_seconds:.2f} s' for run in made)} | |")
+    for name in sys.argv[1:] or VIEWS:
+        make, show = VIEWS[name]
+        shown: list[views.View] = []
 
-        kernel = (VIEW_TESTS / "kernels.asc").read_text("utf-8").partition("// Every block")[0]
-        launch = "x = np.ones(65536, np.float32); add[8](x, x + 1, ascend_sim.empty(len(x)), len(x), 2048, 2, 0)"
-        edits = [f"%%ascendc\n{kernel}constexpr long edit = {time.time_ns() + count};" for count in range(3)]
-        quickest = min(seconds_to_paint(notebook, edit, launch) for edit in edits)
-        print(f"an edited kernel, compiled, run and shown: {quickest:.2f} s")
+        def appear(run: Run, show=show, shown=shown) -> None:
+            shown.append(show(run))
+            shown[-1]._repr_mimebundle_()
+
+        times = " | ".join(f"{timed(appear, run):.2f} s" for run in runs[make])
+        size = max(len(pickle.dumps(view.spec())) for view in shown)
+        print(f"| {name} | {times} | {size / 1e3:,.0f} KB |", flush=True)
 
 
 if __name__ == "__main__":
