@@ -6,14 +6,21 @@
   const WIDGET = "application/vnd.jupyter.widget-view+json";
   let shared;
 
-  function follow(cell, notebook) {
-    const choose = () => {
-      if (/^\s*%%ascendc\b/.test(cell.sharedModel.getSource())) cell.mimeType = CPP;
-      else if (cell.mimeType === CPP) cell.mimeType = notebook.codeMimetype;
+  function follow(cell, notebook, languages) {
+    const wanted = () => {
+      if (/^\s*%%ascendc\b/.test(cell.sharedModel.getSource())) return CPP;
+      return cell.mimeType === CPP ? notebook.codeMimetype : cell.mimeType;
+    };
+    // In JupyterLab 4.4 an editor keeps whichever language loads last, so let it have the present one first.
+    const choose = async () => {
+      const present = cell.mimeType;
+      if (wanted() === present) return;
+      await languages.getLanguage(present);
+      await new Promise((resolve) => setTimeout(resolve));
+      if (!cell.isDisposed && cell.mimeType === present) cell.mimeType = wanted();
     };
     cell.contentChanged.connect(choose);
-    // The notebook sets every cell's language once its kernel is known. Editors hear of that after we do.
-    cell.mimeTypeChanged.connect(() => queueMicrotask(choose));
+    cell.mimeTypeChanged.connect(choose); // The notebook sets every cell's language once its kernel is known.
     choose();
   }
 
@@ -31,14 +38,14 @@
     model.dirty = dirty;
   }
 
-  function activate(_, tracker) {
+  function activate(_, tracker, languages) {
     const followed = new WeakSet();
     async function watch(panel) {
       await panel.context.ready;
       showStills(panel.model);
       const scan = () => {
         for (const cell of panel.model?.cells ?? []) {
-          if (cell.type === "code" && !followed.has(cell) && followed.add(cell)) follow(cell, panel.content);
+          if (cell.type === "code" && !followed.has(cell) && followed.add(cell)) follow(cell, panel.content, languages);
         }
       };
       panel.model.cells.changed.connect(scan);
@@ -53,9 +60,11 @@
       shared = scope;
     },
     async get() {
-      const [provided] = Object.values(shared["@jupyterlab/notebook"]);
-      const { INotebookTracker } = (await provided.get())();
-      const plugin = { id: `${NAME}:plugin`, autoStart: true, requires: [INotebookTracker], activate };
+      const load = async (name) => (await Object.values(shared[name])[0].get())();
+      const { INotebookTracker } = await load("@jupyterlab/notebook");
+      const { IEditorLanguageRegistry } = await load("@jupyterlab/codemirror");
+      const requires = [INotebookTracker, IEditorLanguageRegistry];
+      const plugin = { id: `${NAME}:plugin`, autoStart: true, requires, activate };
       return () => ({ __esModule: true, default: plugin });
     },
   };
