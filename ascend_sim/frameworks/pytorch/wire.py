@@ -29,7 +29,7 @@ class Wire:
         pickler = pickle.Pickler(file := io.BytesIO())
         pickler.persistent_id = self._describe  # type: ignore[method-assign]
         pickler.dump(message)
-        self.connection.send_bytes(file.getbuffer())
+        self.connection.send_bytes(file.getvalue())
 
     def receive(self) -> Any:
         unpickler = pickle.Unpickler(io.BytesIO(self.connection.recv_bytes()))
