@@ -9,16 +9,17 @@ fail() {
     exit 1
 }
 
+# The release of torch in pyproject.toml has no build for a Python after 3.14.
 find_python() {
     for python in ${PYTHON:-python3 python3.14 python3.13 python3.12 python3.11}; do
-        "$python" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && return
+        "$python" -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 15))' 2>/dev/null && return
     done
     found=$("${PYTHON:-python3}" --version 2>/dev/null) || found="none"
-    fail "ascend-sim needs Python 3.11 or newer (found: $found)" \
+    fail "the course needs Python 3.11 to 3.14 (found: $found)" \
         "install one (Debian 12, Ubuntu 24.04: sudo apt install python3-venv), or name it: make PYTHON=/path/to/python"
 }
 
-compiler=$(g++ -dumpversion 2>/dev/null) ||
+compiler=$("${ASCEND_SIM_CXX:-g++}" -dumpversion 2>/dev/null) ||
     fail "ascend-sim compiles kernels with g++, which is not installed" "on Debian or Ubuntu: sudo apt install g++"
 [ "${compiler%%.*}" -ge 12 ] ||
     fail "ascend-sim needs g++ 12 or newer (found: $compiler)" "Debian 12 and Ubuntu 24.04 come with one"

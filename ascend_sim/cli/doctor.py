@@ -11,7 +11,7 @@ import typer
 
 from ascend_sim.findings import FindingsError, SetupError
 
-OLDEST_GXX = 11
+OLDEST_GXX = 12
 PACKAGE_MANAGERS = {"apt": "sudo apt install", "dnf": "sudo dnf install", "zypper": "sudo zypper install"}
 PACKAGE_MANAGERS |= {"yum": "sudo yum install", "pacman": "sudo pacman -S"}
 GXX_PACKAGES = {"apt": "g++", "pacman": "gcc"}
