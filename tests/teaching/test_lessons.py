@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 
 from ascend_sim.teaching.lessons import pipeline
 from ascend_sim.teaching.lessons.__main__ import main
+from ascend_sim.teaching.lessons.nbval_plugin import Nearly
 from ascend_sim.teaching.lessons.outputs import scrub
 from ascend_sim.teaching.lessons.source import Lesson, read_draft
 
@@ -209,6 +210,13 @@ def test_an_assignment_keeps_its_metadata_and_is_not_executed(no_kernel):
     (cell,) = cells("grading/quiz/quiz.ipynb")
     assert (cell.id, cell.execution_count, cell.source) == ("answer", None, "%%ascendc\n// BEGIN SOLUTION")
     assert (cell.metadata.nbgrader.solution, cell.metadata.nbgrader.schema_version) == (True, 3)
+
+
+def test_under_another_compiler_only_last_digits_may_differ():
+    stored = Nearly("8 cores, 45,920 cycles; estimated 27.41 µs")
+    assert stored == "8 cores, 45,907 cycles; estimated 27.40 µs"
+    for old, new in (("8 cores", "9 cores"), ("45,920", "46,020"), ("27.41", "27.51"), ("µs", "ms"), ("µs", "µs 1")):
+        assert stored != stored.replace(old, new)
 
 
 def test_nbval_accepts_a_build_and_catches_changed_quotes_outputs_and_errors(course):

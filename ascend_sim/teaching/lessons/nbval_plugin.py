@@ -1,8 +1,11 @@
 """A pytest plug-in that makes nbval run a notebook as the build does, and check the values that its prose quotes."""
 
+import math
 import os
+import re
 from collections.abc import Generator, Iterable
 from contextlib import ExitStack
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +16,25 @@ from ascend_sim.teaching.contents import is_translation
 from ascend_sim.teaching.lessons.execution import CELL_TIMEOUT_SECONDS, lesson_environment, scratch_course
 from ascend_sim.teaching.lessons.outputs import scrub, stable_outputs
 from ascend_sim.teaching.lessons.quotes import read_values, request_values
+from ascend_sim.toolchain.compiler import gxx
 
+LESSONS_GXX = "12"  # The release that the committed notebooks are built with.
 _PREPARED = pytest.StashKey[bool]()
+_NUMBER = re.compile(r"(\d+(?:,\d{3})*(?:\.\d+)?)")
+
+
+class Nearly(str):
+    """Text whose numbers may be off by 0.1%: releases of g++ cut scalar code into slightly different basic blocks."""
+
+    def __eq__(self, other: object) -> bool:
+        mine, theirs = _NUMBER.split(self), _NUMBER.split(str(other))
+        return mine[::2] == theirs[::2] and all(
+            math.isclose(float(one.replace(",", "")), float(another.replace(",", "")), rel_tol=1e-3)
+            for one, another in zip(mine[1::2], theirs[1::2], strict=True)
+        )
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -35,16 +55,25 @@ def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
     if _PREPARED not in notebook.stash:
         notebook.stash[_PREPARED] = True
         _enter_scratch_course(notebook)
-    item.sanitize = lambda value: scrub(value) if isinstance(value, str) else value
+    item.sanitize = lambda value: _comparable(value) if isinstance(value, str) else value
     yield
     drawn = _tracebacks(item.test_outputs)  # nbval leaves these out of its comparison
     if item.cell.execution_count and item.options["check"] and drawn != _tracebacks(item.cell.outputs):
         item.raise_cell_error("the error now reads differently", "\n".join(drawn))
     quoted = item.cell.metadata.get("quotes", {})
     for expression, value in _evaluate(notebook, quoted).items():
-        if scrub(value) != quoted[expression]:
+        if _comparable(value) != quoted[expression]:
             item.raise_cell_error(f"the prose quotes `{expression}` as {quoted[expression]}, but it is now {value}")
     return None
+
+
+def _comparable(text: str) -> str:
+    return scrub(text) if _gxx_release() == LESSONS_GXX else Nearly(scrub(text))
+
+
+@cache
+def _gxx_release() -> str:
+    return gxx(["-dumpfullversion"]).decode().partition(".")[0]
 
 
 def _enter_scratch_course(notebook: Any) -> None:
