@@ -151,6 +151,7 @@ def test_a_simt_kernel_is_graded():
     assert grade(SIMT, exercise, 0).passed
     assert "out-of-bounds" in str(grade(edited(SIMT, {"if (i < n)": ""}), exercise, 0))
     assert "the tail, from element 99" in str(grade(edited(SIMT, {"i < n": "i < n - 1"}), exercise, 0))
+    assert "last written here, by a thread" in str(grade(edited(SIMT, {"2 * x": "3 * x"}), exercise, 0))
 
 
 def test_a_cube_kernel_is_graded(marked):
