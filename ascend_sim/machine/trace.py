@@ -151,4 +151,4 @@ class Recorder:
         rows["end"] = np.minimum(rows["end"], latest)
         renumbered = np.append(np.where(kept, kept.cumsum() - 1, -1), -1)
         rows["link"][waits] = renumbered[rows["link"][waits].clip(-1, len(rows))]
-        return rows[kept]
+        return rows.compress(kept)

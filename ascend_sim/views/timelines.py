@@ -71,7 +71,8 @@ class Track:
         """The share of the whole run for which each group's pipes were busy; if it is cut, of what is there."""
         shares = np.zeros((len(self.groups), len(Pipe)))
         np.add.at(shares, self.group_of, analysis.busy_cycles(self.recording))
-        return shares / [[max(each["spans"][-1], 1) if each["cut"] else self.recording.cycles] for each in self.groups]
+        shares /= [[max(each["spans"][-1], 1) if each["cut"] else self.recording.cycles] for each in self.groups]
+        return shares
 
     @property
     def heading(self) -> str:
