@@ -78,3 +78,23 @@ def test_batching_never_changes_a_result(build, code):
     expected = one_at_a_time(x.copy(), code)
     build("using namespace AscendC::Reg;" + SOURCE).program[1](x, np.array(code, np.int32), len(code))
     np.testing.assert_array_equal(x, expected)
+
+
+def test_a_generic_lambda_may_start_a_template(build):
+    source = """
+    template <int step> __simd_vf__ inline void fill(__ubuf__ int* to) {
+      Reg::RegTensor<int> value;
+      Reg::MaskReg all = Reg::CreateMask<int>();
+      Reg::Duplicate(value, step);
+      Reg::StoreAlign(to, value, all);
+    }
+    template <int step> __simt_vf__ inline void count(__gm__ int* to) { to[threadIdx.x] = step * threadIdx.x; }
+    __global__ __vector__ void both(__gm__ int* out) {
+      __ubuf__ int tile[64];
+      [&](auto) { asc_vf_call<fill<7>>(tile), asc_vf_call<count<3>>(dim3(32), out + 1); }(0);
+      PipeBarrier<PIPE_ALL>();
+      out[0] = tile[5];
+    }"""
+    out = np.zeros(33, np.int32)
+    build('#include "simt_api/asc_simt.h"' + source).both[1](out, check=False)
+    assert out.tolist() == [7, *range(0, 96, 3)]

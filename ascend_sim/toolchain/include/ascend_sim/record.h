@@ -36,6 +36,8 @@ namespace ascend_sim {
 // Call a template argument through this. g++ 16 puts a direct call on the line that first named the argument.
 template <auto function>
 inline constexpr auto callee = function;
+// Without a direct call as well, g++ 12 does not instantiate a function that only a generic lambda names.
+#define ASCEND_SIM_CALL(function, ...) (false ? function(__VA_ARGS__) : ::ascend_sim::callee<function>(__VA_ARGS__))
 
 // For an access that the caller has reported itself. Copying a struct, such as a `half`, may be a call with hooks.
 template <class T>

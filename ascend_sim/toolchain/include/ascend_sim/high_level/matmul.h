@@ -49,10 +49,10 @@ struct MatmulCallBackFunc {
     const LocalTensor<int8_t> staged(ascend_sim::slice_of(got[1]), got[0] ? TPosition::B1 : TPosition::A1);
     const void* gm = reinterpret_cast<const void*>(ASCEND_SIM_BASE + got[2]);
     if constexpr (ascend_sim_used[0]) {
-      if (!got[0]) ascend_sim::callee<copyA>(staged, gm, got[3], got[4], got[5], got[6], tiling, data);
+      if (!got[0]) ASCEND_SIM_CALL(copyA, staged, gm, got[3], got[4], got[5], got[6], tiling, data);
     }
     if constexpr (ascend_sim_used[1]) {
-      if (got[0]) ascend_sim::callee<copyB>(staged, gm, got[3], got[4], got[5], got[6], tiling, data);
+      if (got[0]) ASCEND_SIM_CALL(copyB, staged, gm, got[3], got[4], got[5], got[6], tiling, data);
     }
   }
 };

@@ -324,7 +324,7 @@ inline constexpr bool starts_threads<First, Others...> = std::is_same_v<std::dec
 template <auto function, class... Arguments,
           std::enable_if_t<!ascend_sim::registers::starts_threads<Arguments...>, int> = 0>
 ASCEND_SIM_API void asc_vf_call(Arguments&&... arguments) {
-  ascend_sim::callee<function>(arguments...);
+  ASCEND_SIM_CALL(function, arguments...);
 }
 namespace AscendC {
 using ::asc_vf_call;

@@ -65,7 +65,7 @@ struct ThreadFunction {
   template <size_t... Index>
   ASCEND_SIM_API static void run(char* arguments, std::index_sequence<Index...>) {
     constexpr size_t offsets[] = {offset_of<Parameters...>(Index)..., 0};
-    callee<function>(*reinterpret_cast<Parameters*>(arguments + offsets[Index])...);
+    ASCEND_SIM_CALL(function, *reinterpret_cast<Parameters*>(arguments + offsets[Index])...);
   }
 
   ASCEND_SIM_API static void run_all(char* arguments) { run(arguments, std::index_sequence_for<Parameters...>{}); }
