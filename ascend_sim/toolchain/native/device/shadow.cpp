@@ -9,6 +9,7 @@
 #include <unordered_map>
 
 #include "cells.h"
+#include "fetch_ahead.h"
 
 namespace runtime::simt {
 
@@ -292,6 +293,7 @@ void check(int64_t start, int64_t size, int kind, void* frame) {
     if (kind & WRITE) memset(marks, 0, size);
   }
   check_races(shadow, site, kind, start, size);
+  if (!shadow.on_chip) fetch_ahead(site, start, size);
   bool usual = size == 1 << shadow.shift && !(shadow.has_atomics || site.late || setup.shuffles);
   site.usual_bytes = usual ? site.high - site.low - size + 1 : 0;
 }

@@ -79,7 +79,7 @@ struct Site {
   Shadow* shadow;
   Runs* runs;
   uint64_t usual_bytes;  // An access that starts this near `low` may take the way of `usual_access.h`.
-  int64_t indexed_from;  // Where its last access was, less the value that had been loaded before it.
+  int64_t bases[2];      // Of its last access, if that went by an index: see `fetch_ahead.h`.
 };
 
 // A call stack. Unoptimised code lies in source order, so positions can be compared.

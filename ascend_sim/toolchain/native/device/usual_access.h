@@ -5,28 +5,10 @@
 #include <cstring>
 
 #include "cells.h"
+#include "fetch_ahead.h"
 
 #pragma GCC visibility push(hidden)
 namespace runtime::simt {
-
-inline struct {
-  const char* address = reinterpret_cast<const char*>(BASE);
-  int64_t size = 0;
-} latest_load;
-
-// With `x[index[i]]`, each thread in turn would wait for our own memory. Fetch what a later thread will ask for.
-template <int SIZE, int KIND>
-ALWAYS_INLINE void prefetch_if_indexed(Site& site, int64_t start) {
-  constexpr int THREADS_AHEAD = 8;
-  auto index = [](int ahead) { return *reinterpret_cast<const int32_t*>(latest_load.address + ahead * latest_load.size); };
-  int64_t base = start - int64_t{index(0)} * SIZE;
-  if (std::exchange(site.indexed_from, base) != base) return;
-  int64_t next = base + int64_t{index(THREADS_AHEAD)} * SIZE;
-  __builtin_prefetch(reinterpret_cast<void*>(BASE + next));
-  if (!site.shadow->written) return;
-  __builtin_prefetch(site.shadow->writes + (next - site.shadow->start) / SIZE);
-  __builtin_prefetch(marks_at(next));
-}
 
 template <int SIZE, int KIND, bool ON_CHIP>
 ALWAYS_INLINE bool note_if_in_order(Site& site, int64_t start) {
@@ -50,10 +32,8 @@ ALWAYS_INLINE bool note_if_in_order(Site& site, int64_t start) {
   }
   count_access(site, KIND, ON_CHIP);
   count_polls(!(KIND & WRITE) && reads_again(site, start), KIND, 1);
-  if (!ON_CHIP) __builtin_prefetch(reinterpret_cast<void*>(BASE + start + 64));
-  if (KIND & WRITE) __builtin_prefetch(shadow.writes + at + 8);
-  if (!ON_CHIP) prefetch_if_indexed<SIZE, KIND>(site, start);
-  if (!(KIND & WRITE) && SIZE >= 4) latest_load = {reinterpret_cast<const char*>(BASE + start), SIZE};
+  if (!ON_CHIP) fetch_ahead(site, start, SIZE);
+  if (!(KIND & WRITE)) note_load(start, SIZE);
   if (KIND & WRITE && !shadow.defined) memset(marks_at(start), 0, SIZE);
   return true;
 }
