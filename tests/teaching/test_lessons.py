@@ -213,9 +213,9 @@ def test_an_assignment_keeps_its_metadata_and_is_not_executed(no_kernel):
 
 
 def test_under_another_compiler_only_last_digits_may_differ():
-    stored = Nearly("8 cores, 45,920 cycles; estimated 27.41 µs")
-    assert stored == "8 cores, 45,907 cycles; estimated 27.40 µs"
-    for old, new in (("8 cores", "9 cores"), ("45,920", "46,020"), ("27.41", "27.51"), ("µs", "ms"), ("µs", "µs 1")):
+    stored = Nearly("8 cores, 45,920 cycles; estimated 27.41 µs; 88%")
+    assert stored == "8 cores, 45,907 cycles; estimated 27.40 µs; 89%"
+    for old, new in (("8 cores", "9 cores"), ("45,920", "46,020"), ("27.41", "27.51"), ("µs", "ms"), ("88", "90")):
         assert stored != stored.replace(old, new)
 
 

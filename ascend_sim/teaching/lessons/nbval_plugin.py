@@ -24,13 +24,16 @@ _NUMBER = re.compile(r"(\d+(?:,\d{3})*(?:\.\d+)?)")
 
 
 class Nearly(str):
-    """Text whose numbers may be off by 0.1%: releases of g++ cut scalar code into slightly different basic blocks."""
+    """Text whose numbers may be off by 0.1%, and whose percentages by a point.
+
+    Releases of g++ cut scalar code into slightly different basic blocks, which the time model counts.
+    """
 
     def __eq__(self, other: object) -> bool:
         mine, theirs = _NUMBER.split(self), _NUMBER.split(str(other))
         return mine[::2] == theirs[::2] and all(
-            math.isclose(float(one.replace(",", "")), float(another.replace(",", "")), rel_tol=1e-3)
-            for one, another in zip(mine[1::2], theirs[1::2], strict=True)
+            math.isclose(*(float(each.replace(",", "")) for each in pair), rel_tol=1e-3, abs_tol=unit.startswith("%"))
+            for *pair, unit in zip(mine[1::2], theirs[1::2], mine[2::2], strict=True)
         )
 
     def __ne__(self, other: object) -> bool:
