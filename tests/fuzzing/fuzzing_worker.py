@@ -48,7 +48,7 @@ OUR_CHOICES = re.compile(
       | high_level.Reduce\w+:\ arguments\[-3]\ = | high_level.Sort:\ arguments\[-2]\ =
       | threads.function:\ (function|argument)
       | registers.step:\ arguments\S*\ =\ -?\d
-      | .*TopK:\ (bool|int32_t)\ -> | .*WelfordFinalize:\ float\ -> | .*([Ss]ort(32)?|bilinear):\ uint32_t\ ->
+      | .*TopK:\ (bool|int32_t)\ -> | .*WelfordFinalize:\ (float|int32_t)\ -> | .*([Ss]ort(32)?|bilinear):\ uint32_t\ ->
     """,
     re.VERBOSE,
 )
