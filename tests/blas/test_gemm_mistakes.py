@@ -208,7 +208,7 @@ def test_other_routines_are_named_as_gaps():
     "command",
     [
         "bisheng --npu-arch=dav-3510 -x asc caller.cpp -lops_blas",
-        "g++ -std=c++11 caller.cpp -I$ASCEND_HOME_PATH/include $ASCEND_HOME_PATH/lib64/libops_blas.so -lascendcl",
+        'g++ -std=c++11 caller.cpp -I"$ASCEND_HOME_PATH/include" "$ASCEND_HOME_PATH/lib64/libops_blas.so" -lascendcl',
     ],
 )
 def test_a_program_built_by_hand_runs_on_its_own(tmp_path, command):

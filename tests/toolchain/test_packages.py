@@ -280,9 +280,9 @@ def site(tmp_path_factory):
 
     said = shell("cmake -B build -DFORM=RUN -DNAMED=Chosen; make -C build binary package; build/RUN/custom_opp_*.run")
     shell("""mine=$ASCEND_OPP_PATH/vendors/mine
-        g++ -g1 caller.cpp -o caller -I$ASCEND_HOME_PATH/include -I"$mine/op_api/include" -L"$mine/op_api/lib" \
+        g++ -g1 caller.cpp -o caller -I"$ASCEND_HOME_PATH/include" -I"$mine/op_api/include" -L"$mine/op_api/lib" \
             -Wl,-rpath,"$mine/op_api/lib" -lcust_opapi -lnnopbase
-        g++ -g1 by_name.cpp -o by_name -I$ASCEND_HOME_PATH/include -I"$mine/op_proto/inc" -lacl_op_executor""")
+        g++ -g1 by_name.cpp -o by_name -I"$ASCEND_HOME_PATH/include" -I"$mine/op_proto/inc" -lacl_op_executor""")
     return SimpleNamespace(top=top, shell=shell, run=run, said=said, vendor=top / "the opp/vendors/mine")
 
 
