@@ -6,7 +6,7 @@ byte's mark of unwritten data, and whether anything needs it.
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import reduce
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
@@ -36,6 +36,13 @@ def _rows(slots: Array) -> Rows:
     first, stride = listed[0], listed[1] - listed[0] if len(listed) > 1 else 1
     end = first + stride * len(listed)
     return slice(first, end, stride) if stride > 0 and listed == list(range(first, end, stride)) else slots
+
+
+def _reader(view: Array, rows: Rows) -> Callable[[], Array]:
+    """`take` is three times as fast as indexing, but would first copy all of a view that has gaps."""
+    if isinstance(rows, slice) or not view.flags.c_contiguous:
+        return partial(view.__getitem__, rows)
+    return partial(view.take, rows, 0)
 
 
 def _wide(lanes: Lanes, file: Array) -> Array:
@@ -81,6 +88,7 @@ class Batch:
         if self._mask is not None and self._mask.all():
             self._mask = None
         self._sources = [(lanes.view(file), rows) for lanes, rows in self.inputs]
+        self._readers = [_reader(view, rows) for view, rows in self._sources]
         self._targets = [lanes.view(file)[rows] for lanes, rows in self.outputs]
 
     def _read_mask(self) -> Array | None:
@@ -114,7 +122,7 @@ class Batch:
         operation, mask = self.operation, self.mask
         if operation.compute is None:
             return
-        values = [view[rows] for view, rows in self._sources]
+        values = [read() for read in self._readers]
         otherwise = values.pop() if operation.masking in ("merge", "select") else 0
         if operation.scalar:
             values.append(self._scalars(memory))

@@ -111,7 +111,7 @@ def reduce(call: Call, to: Shape, of: Shape, kind: str, span: str) -> Operation:
 
     extremes = (source.lowest, source.largest) if source.is_integer else (-np.inf, np.inf)
     worst = source.storage.type(extremes[kind == "MIN"])
-    find, better = (np.argmax, formulas.maximum) if kind == "MAX" else (np.argmin, formulas.minimum)
+    find, better = (np.ndarray.argmax, formulas.maximum) if kind == "MAX" else (np.ndarray.argmin, formulas.minimum)
 
     def extreme(values: Array, mask: Array | None) -> Array:
         chosen = (values if mask is None else np.where(mask, values, worst)).reshape(-1, width)
