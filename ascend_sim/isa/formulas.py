@@ -55,10 +55,15 @@ def rsqrt(x: Array) -> Array:
     return reciprocal(np.sqrt(x))
 
 
+def _has_zero(values: Array) -> bool:
+    """NumPy counts booleans faster than floats, which on a long array is worth a second call."""
+    return bool(np.count_nonzero(values if values.size < 2048 else values != 0) < values.size)
+
+
 def maximum(a: Array, b: Array) -> Array:
     """NaN wins, and 0 is above -0."""
     larger: Array = np.maximum(a, b)
-    if larger.dtype.kind != "f" or np.count_nonzero(larger == 0) == 0:
+    if larger.dtype.kind != "f" or not _has_zero(larger):
         return larger
     return np.where(a == b, (_bits(a) & _bits(b)).view(larger.dtype), larger)
 
@@ -66,7 +71,7 @@ def maximum(a: Array, b: Array) -> Array:
 def minimum(a: Array, b: Array) -> Array:
     """NaN wins, and -0 is below 0."""
     smaller: Array = np.minimum(a, b)
-    if smaller.dtype.kind != "f" or np.count_nonzero(smaller == 0) == 0:
+    if smaller.dtype.kind != "f" or not _has_zero(smaller):
         return smaller
     return np.where(a == b, (_bits(a) | _bits(b)).view(smaller.dtype), smaller)
 

@@ -116,7 +116,7 @@ class Batch:
 
     def _scalars(self, memory: Memory) -> Array:
         assert self.operation.scalar
-        return memory.scalars[self.steps].view(self.operation.scalar.storage).reshape(len(self.steps), -1)[:, :1]
+        return memory.scalars.take(self.steps)[:, None].view(self.operation.scalar.storage)[:, :1]
 
     def run(self, memory: Memory) -> None:
         operation, mask = self.operation, self.mask

@@ -92,7 +92,9 @@ def _plan(call: Call, core: Core, program: int, count: int, *, cautious: bool = 
 
 
 def _counter(core: Core) -> Array:
-    counter: Array = core.scratch.setdefault("AR", np.zeros(2, np.int64))
+    if "AR" not in core.scratch:
+        core.scratch["AR"] = np.zeros(2, np.int64)
+    counter: Array = core.scratch["AR"]
     return counter
 
 
