@@ -3,6 +3,7 @@
 All that can be worked out once is worked out when a core first meets the call. `start`
 is the simulator's inner loop.
 """
+# ruff: noqa: FURB136 - in `start`, calls of `max` are too slow
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -173,14 +174,14 @@ class Execution:
                 port.locate(base)
             port.log.entries.append((port.access, base + port.shift, core.history, clock, stamp))
 
-        start = max(issued, pipe.free)  # `max` would cost a tenth of all this.
+        start = pipe.free if pipe.free > issued else issued
         if timed is None:
             pipe.free, end, operation = start + self.cycles, start + self.duration, self.operation
         else:
             own, shared, latency, operation = timed
             earliest = start - self.burst
-            used = pipe.share_used = (max(earliest, pipe.share_used)) + shared
-            pipe.free = max(start + own, used)
+            used = pipe.share_used = (pipe.share_used if pipe.share_used > earliest else earliest) + shared
+            pipe.free = used if used > start + own else start + own
             end = pipe.free + latency
         if end > pipe.finish:
             pipe.finish = end
