@@ -93,6 +93,19 @@ def take_turns(call: Call) -> Steps:
     return lambda core: core.take_turns(call.site)
 
 
+@declares("core.pause")
+def pause(call: Call) -> Steps:
+    """For a call that works for long without going back to compiled code, where the timeout strikes."""
+    out_of_time = _program(call).runtime.library.ascend_sim_out_of_time
+
+    def action(core: Core) -> None:
+        if out_of_time():
+            core.call(call.site, "fault.timeout", 0)
+        core.take_turns(call.site)
+
+    return action
+
+
 @declares("scalar.accesses", "scalar.next_access")
 def scalar_accesses(call: Call, log_address: int) -> Steps:
     program = _program(call)

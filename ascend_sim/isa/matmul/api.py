@@ -22,7 +22,7 @@ from ascend_sim.machine.layout import SUB_BLOCK, SUB_BLOCKS
 from ascend_sim.machine.pipes import Flag
 
 Place = tuple[Span, Span, Span]  # Along M, N and K.
-MOST_TILES, MOST_STEPS = 1 << 14, 1 << 19
+MOST_TILES = MOST_STEPS = 1 << 16
 _versions = counter()
 
 
@@ -194,13 +194,14 @@ class Matmul:
     # Tiles and their places
 
     def require_feasible(self, products: int = 1) -> None:
-        """A request is worked out whole, where no timeout can interrupt it."""
+        """A request's tiles, and each tile's steps, are listed whole. The work itself is bounded by the timeout."""
         bases = (self.tiling.baseM, self.tiling.baseN, self.tiling.baseK)
         down, across, steps = (max(count(size, base), 1) for size, base in zip(self.shape, bases, strict=True))
-        if products * down * across > MOST_TILES or products * down * across * steps > MOST_STEPS:
+        tiles = products * down * across * (steps if self.config.isPartialOutput else 1)
+        if tiles > MOST_TILES or steps > MOST_STEPS:
             site, shape = self.link.site, " x ".join(map(str, self.shape))
             message = f"{site.api} asks one core for {plural(products, 'product')} of {shape}, too much to simulate"
-            why = f"the limit for one call is {MOST_TILES} tiles of C, and {MOST_STEPS} base blocks"
+            why = f"the limit for one call is {MOST_TILES} tiles of C, and {MOST_STEPS} base blocks along K"
             raise FaultError(Finding("limit", "error", message, [site.mark()], why, help="check the sizes"))
 
     def _places(self) -> list[Place]:

@@ -26,6 +26,7 @@ from ascend_sim.machine.trace import Operation
 from ascend_sim.numbers.types import FLOAT, INT32, NumberType
 
 ATOMIC_MODES = {1: "add", 2: "max", 3: "min"}
+STEPS_PER_TURN = 1024
 
 
 @dataclass(eq=False)
@@ -52,6 +53,7 @@ class Engine:
         self._needs = frozenset({"L1 A", "L1 B"})  # The rings of L1. A tiling may fill it with these two.
         self._rings: dict[str, deque[_Slot]] = {}
         self._operations: dict[Hashable, int] = {}
+        self._steps = 0
 
     @staticmethod
     def of(core: Core) -> "Engine":
@@ -116,6 +118,9 @@ class Engine:
             self.call(name, result, *operands, params)
             self._release(a, Pipe.M)
             self._release(b, Pipe.M)
+            self._steps += 1
+            if not self._steps % STEPS_PER_TURN:
+                self.call("core.pause")
 
     def _load(self, side: str, matrix: Input, outer: Span, k: Span, chunk: int, all_k: Span) -> _Slot:
         """One base block to L0, by way of a chunk in L1 that may be there already."""

@@ -12,6 +12,7 @@ import ascend_sim
 from ascend_sim.chips import CHIPS
 from ascend_sim.isa.host import RefusedError
 from ascend_sim.isa.matmul import tiling as tilings
+from ascend_sim.isa.matmul.engine import STEPS_PER_TURN
 from ascend_sim.programs import Program, executable
 from ascend_sim.toolchain.build import BuildOptions, Source
 
@@ -255,6 +256,38 @@ def test_ragged_products(build, arch, kind, m, n, k, cores, name, source, result
     run = clean(getattr(build(SOURCE, arch), f"{kind}_{name}")[blocks](*stored, bias, c, packed(tiling), seed=m))
     np.testing.assert_array_equal(c, (a.astype("f") @ b.astype("f") + bias.astype("f")).astype(result))
     assert {"MTE2", "MTE1", "M", "FIX"} <= {each["pipe"] for each in run.launches[0].trace.operations}
+
+
+def in_small_blocks(m, n, k, cores=1):
+    tiling = choose("dav-3510", m, n, k, dim=cores, baseM=16, baseN=16, baseK=16)
+    return small((m, k)), small((k, n)), None, ascend_sim.empty((m, n)), packed(tiling)
+
+
+@pytest.mark.parametrize(("kind", "blocks"), [("cube", 2), ("mix", 1)])
+def test_a_long_product_gives_way_to_other_cores_unharmed(build, kind, blocks):
+    a, b, _, c, _ = arguments = in_small_blocks(128, 128, 640, cores=2)
+    assert a.size * b.shape[1] // 16**3 > 2 * STEPS_PER_TURN
+    clean(getattr(build(SOURCE), f"{kind}_half")[blocks](*arguments))
+    np.testing.assert_array_equal(c, a.astype("f") @ b.astype("f"))
+
+
+@pytest.mark.parametrize("kind", ["cube", "mix"])
+def test_the_timeout_stops_one_long_call(build, kind):
+    kernel = getattr(build(SOURCE), f"{kind}_half")
+    run = kernel[1](*in_small_blocks(2048, 2048, 1024), timeout=1, check=False)
+    [error] = run.errors
+    assert (error.kind, error.message) == ("limit", "the kernel has not finished after 1 s")
+    assert "IterateAll" in error.locations[0].text
+    assert run.launches[0].cpu_seconds < 10
+
+
+@pytest.mark.parametrize("sizes", [{"M": 1 << 30, "singleCoreM": 1 << 30}, {"Ka": 1 << 30, "singleCoreK": 1 << 30}])
+def test_a_product_too_large_to_list_is_refused(build, sizes):
+    *arrays, _ = in_small_blocks(16, 16, 16)
+    tiling = dataclasses.replace(choose("dav-3510", 16, 16, 16), **sizes)
+    [error] = build(SOURCE).cube_half[1](*arrays, packed(tiling), check=False).errors
+    assert error.kind == "limit"
+    assert "too much to simulate" in error.message
 
 
 def test_cores_that_share_k_add_up_atomically(build, arch):

@@ -71,6 +71,8 @@ void catch_signals() {
 
 }  // namespace runtime
 
+ASCEND_SIM_EXPORT int ascend_sim_out_of_time() { return runtime::out_of_time; }
+
 ASCEND_SIM_EXPORT void __wrap_exit(int status) { runtime::fault("fault.exit", status); }
 
 // A kernel has no heap. The last two are `new` and `new[]`.
