@@ -31,6 +31,16 @@ def run(
     html: Annotated[Path | None, Option(dir_okay=False, help="Write the run's views to this web page.")] = None,
     trace: Annotated[Path | None, Option(dir_okay=False, help="Write the timeline to this file, for Perfetto.")] = None,
     timeout: Annotated[float, Option(metavar="SECONDS", help="Stop it after this long.")] = limits.TIMEOUT_SECONDS,
+    memory: Annotated[
+        int,
+        Option(
+            metavar="GIB",
+            min=1,
+            max=limits.MOST_MEMORY_GIB,
+            envvar=limits.MEMORY_VARIABLE,
+            help="Allow this much GM, and as much again on the host.",
+        ),
+    ] = limits.MEMORY_GIB,
     seed: Annotated[int | None, Option(help="Run in another order that the chip allows.")] = None,
     let_race_bite: Annotated[bool, Option("--let-race-bite", help="Show the wrong results of a race.")] = False,
     simt: Annotated[bool, Option("--enable-simt", help="A bare __global__ function is a SIMT kernel.")] = False,
@@ -46,6 +56,7 @@ def run(
     _check_output(report, file, "--report")
     _check_output(html, file, "--html")
     _check_output(trace, file, "--trace")
+    os.environ[limits.MEMORY_VARIABLE] = str(memory)
 
     from ascend_sim.machine.order import Order
     from ascend_sim.runs import Run

@@ -14,9 +14,10 @@ from typing import Any
 
 import numpy as np
 
+from ascend_sim import limits
 from ascend_sim.device import progress, protocol
 from ascend_sim.device.protocol import Message
-from ascend_sim.findings import Finding, FindingsError
+from ascend_sim.findings import Finding, FindingsError, SetupError
 from ascend_sim.instructions import Array
 from ascend_sim.machine import layout
 from ascend_sim.machine.order import Order
@@ -43,6 +44,12 @@ def new_gm_file() -> int:
     return file
 
 
+def _memory_limit() -> int:
+    if problem := limits.memory_problem():
+        raise SetupError(problem)
+    return limits.memory_bytes()
+
+
 def start_worker(files: Sequence[int]) -> Child:
     """The sandbox replaces this with a fork, which a process with threads could not afford."""
     command = [*compiler.WORKER_COMMAND, *map(str, files)]
@@ -54,6 +61,7 @@ class Device:
 
     def __init__(self) -> None:
         compiler.device_runtime()  # Here, so that a failure reaches the learner.
+        self.memory_limit = _memory_limit()  # The worker inherits it.
         self.gm_file = new_gm_file()
         self._gm = np.frombuffer(mmap.mmap(self.gm_file, GM_FILE_BYTES), np.uint8)
         self._channel, theirs = socket.socketpair()
@@ -138,12 +146,13 @@ def prepare(*, unused: bool = False) -> None:
 
 
 def _take(*, unused: bool) -> Device:
+    limit = _memory_limit()
     with _lock:
         for device in sorted(_spare, key=lambda device: -len(device.modules)):
             if unused and device.modules:
                 continue
             _spare.remove(device)
-            if device.worker.process.poll() is None:
+            if device.worker.process.poll() is None and device.memory_limit == limit:
                 return device
             device.close()
     return Device()

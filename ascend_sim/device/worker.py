@@ -12,6 +12,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import ascend_sim.isa  # noqa: F401  (registers the instructions)
+from ascend_sim import limits
 from ascend_sim.device import launches, protocol
 from ascend_sim.device.acl import Acl
 from ascend_sim.device.native import Runtime
@@ -40,7 +41,7 @@ class Service:
         except launches.BadLaunchError as error:
             return _refusal(error.finding())
         except MemoryError as error:
-            return _refusal(Finding("limit", "error", str(error)))
+            return _refusal(Finding("limit", "error", str(error), help=limits.MEMORY_HELP))
         return Message(json.dumps(result).encode(), data)
 
     def on_configure(
@@ -117,6 +118,8 @@ def _refusal(*findings: Finding) -> Message:
 
 def main() -> None:
     """Arguments: the file of GM, a socket for each client, and `--standalone` if nobody collects the findings."""
+    if problem := limits.memory_problem():
+        sys.exit(f"ascend-sim: {problem}")
     standalone = "--standalone" in sys.argv
     gm_file, *sockets = (int(argument) for argument in sys.argv[1:] if argument.isdigit())
     channels = [socket.socket(fileno=number) for number in sockets]

@@ -62,7 +62,7 @@ class Footprint:
         reach = abs(self.offset) + sum(abs((n - 1) * stride) for n, stride in zip(shape, self.strides, strict=True))
         if size and reach > farthest:
             raise AbsurdFootprintError(operand, "out-of-bounds", f"reaches over {reach} bytes from the start of {{}}")
-        if size > (limits.GM_BYTES if in_gm else MOST_BYTES_ON_CHIP):
+        if size > (limits.memory_bytes() if in_gm else MOST_BYTES_ON_CHIP):
             problem = f"would touch {size} bytes of {{}}, far more than {operand.space.name} holds"
             raise AbsurdFootprintError(operand, "out-of-bounds", problem)
         if max(map(abs, self.strides)) > farthest:  # Such a stride is never taken.

@@ -38,5 +38,5 @@ def platform(chip: Chip, soc: str) -> Sequence[int]:
     chip = CHIPS.get(arch_of(soc), chip)
     sizes = (chip.capacity[space] for space in (Space.L0A, Space.L0B, Space.L0C, Space.L1, Space.FIXBUF, Space.BIAS))
     cores = (chip.cores[Unit.AIC], chip.cores[Unit.AIV])
-    large = (chip.l2_bytes // limits.MIB, limits.GM_BYTES // limits.MIB)
+    large = (chip.l2_bytes // limits.MIB, limits.memory_bytes() // limits.MIB)
     return [chip.number, chip.soc_version, *cores, *sizes, chip.offered_ub, *large]

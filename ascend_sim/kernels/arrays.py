@@ -19,12 +19,17 @@ _unwritten: weakref.WeakValueDictionary[int, Array] = weakref.WeakValueDictionar
 def empty(shape: int | Sequence[int], dtype: DTypeLike | NumberType = np.float32) -> Array:
     """An output array. Until something writes an element, it counts as unwritten, and reads as NaN or -1."""
     element = np.empty((), dtype.storage if isinstance(dtype, NumberType) else dtype)
-    if (size := np.broadcast_to(element, shape).nbytes) > limits.GM_BYTES:
-        raise ValueError(f"{size} bytes do not fit the simulator's {limits.GM_BYTES // limits.MIB} MiB of GM")
+    size = np.broadcast_to(element, shape).nbytes
+    _require_room(size, f"{size} bytes do")
     array = np.empty(shape, element.dtype)
     as_bytes(array)[:] = POISON
     _unwritten[id(array)] = array
     return array
+
+
+def _require_room(size: int, subject: str) -> None:
+    if size > (most := limits.memory_bytes()):
+        raise ValueError(f"{subject} not fit the simulator's {most // limits.GIB} GiB of GM; {limits.MEMORY_HELP}")
 
 
 def note_written(array: Array) -> None:
@@ -51,8 +56,7 @@ class Block:
     written: list[tuple[int, int]] = field(default_factory=list)
 
     def capture(self) -> None:
-        if self.size > limits.GM_BYTES:
-            raise ValueError(f"`{self.name}` does not fit the simulator's {limits.GM_BYTES // limits.MIB} MiB of GM")
+        _require_room(self.size, f"`{self.name}` does")
         _, first, _ = self.members[0]
         unwritten = all(id(_owner(array)) in _unwritten for _, array, _ in self.members)
         if (

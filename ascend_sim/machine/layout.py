@@ -12,9 +12,10 @@ CORE_BYTES = 16 * SPACE_BYTES
 CORES = 128
 UB_START = Space.UB * SPACE_BYTES  # In a core's range.
 GM_START = CORES * CORE_BYTES
-GM_END = GM_START + 3 * limits.GM_BYTES  # Allocations have wide gaps, so that a wrong offset hits none.
+# Allocations have wide gaps, so that a wrong offset hits none.
+GM_END = GM_START + 3 * limits.MOST_MEMORY_GIB * limits.GIB
 PROGRESS = slice(GM_START, GM_START + 16)  # Before any allocation: blocks done, and blocks in all.
-MARKS_DISTANCE = 1 << 34
+MARKS_DISTANCE = 1 << 36
 
 # Words of the header.
 TICKS = 0  # Scalar work done so far.

@@ -43,6 +43,7 @@ class Memory:
         self.marks = marks
         self.allocations: list[Allocation] = []
         self.origins = Origins()
+        self.limit = limits.memory_bytes()
         self._discard = discard
         self._kept: dict[int, int] = {}
 
@@ -53,10 +54,10 @@ class Memory:
             if start + _room(size) <= allocation.start:
                 break
             start = allocation.start + _room(allocation.size)
-        if used + size > limits.GM_BYTES or start + _room(size) > layout.GM_END:
+        if used + size > self.limit or start + _room(size) > layout.GM_END:
             raise MemoryError(
                 f"cannot allocate {size} bytes of GM beside the {used} in use: "
-                f"the simulator's limit is {limits.GM_BYTES // limits.MIB} MiB"
+                f"the simulator's limit is {self.limit // limits.GIB} GiB"
             )
         allocation = Allocation(start, start + size, name, site, slack)
         insort(self.allocations, allocation, key=_start)

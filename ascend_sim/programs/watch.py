@@ -56,7 +56,7 @@ class Watched:
     ) -> Ending:
         with Child(
             command,
-            memory_bytes=limits.HOST_BYTES,
+            memory_bytes=limits.memory_bytes(),
             pass_fds=files,
             env={**os.environ, **self.environment, **variables},
             stdin=self.stdin,

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from greenlet import getcurrent, greenlet
 
+from ascend_sim import limits
 from ascend_sim.device.acl.base import INVALID_PARAMETER, AclError, Calls
 from ascend_sim.device.session import Session
 from ascend_sim.graph_engine import Description, Graph, GraphError, Node, Value, compile_graph
@@ -35,7 +36,7 @@ class GraphEngineCalls(Calls):
         except GraphError as error:
             raise AclError(INVALID_PARAMETER, str(error), error.fix) from None
         except MemoryError as error:
-            raise AclError(INVALID_PARAMETER, str(error), kind="limit") from None
+            raise AclError(INVALID_PARAMETER, str(error), limits.MEMORY_HELP, kind="limit") from None
         finally:
             if self._runs[handle].dead:
                 del self._runs[handle]

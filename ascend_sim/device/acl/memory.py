@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from weakref import WeakSet
 
+from ascend_sim import limits
 from ascend_sim.device.acl.base import (
     AT_ONCE,
     DRIVER_ERROR,
@@ -50,7 +51,7 @@ class MemoryCalls(Calls):
         try:
             allocation = self.memory.allocate(size % (1 << 64), site=self.site, slack=slack)
         except MemoryError as error:
-            raise AclError(OUT_OF_MEMORY, str(error), kind="limit") from None
+            raise AclError(OUT_OF_MEMORY, str(error), limits.MEMORY_HELP, kind="limit") from None
         self.freed.pop(allocation.start, None)
         return allocation
 

@@ -28,8 +28,9 @@ class Mishaps(Calls):
         elif number == signal.SIGSEGV and 0 <= address - layout.BASE < layout.GM_END:
             self._report("host-misuse", "host code uses a device pointer", "copy the data over with `aclrtMemcpy`")
         elif number == signal.SIGABRT and "bad_alloc" in (thrown := bytes.fromhex(exception).decode(errors="replace")):
-            most = limits.HOST_BYTES // limits.MIB
-            self._report("limit", f"the host program has run out of memory: the simulator's limit is {most} MiB")
+            most = limits.memory_bytes() // limits.GIB
+            message = f"the host program has run out of memory: the simulator's limit is {most} GiB"
+            self._report("limit", message, limits.MEMORY_HELP)
         elif number == signal.SIGABRT:
             cause = f": nothing catches this `{thrown}`" if thrown else ""
             self._report("crash", f"the host program has aborted{cause}", "see what it printed")

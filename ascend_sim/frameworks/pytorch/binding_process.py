@@ -41,7 +41,8 @@ class BindingProcess:
         command = python_command("from ascend_sim.frameworks.pytorch.binding_host import main; main()")
         self.printed = tempfile.TemporaryFile()  # noqa: SIM115  (it lasts as long as the process)
         with theirs:
-            output: dict[str, Any] = {"stdout": self.printed, "stderr": self.printed, "memory_bytes": limits.HOST_BYTES}
+            output: dict[str, Any] = {"stdout": self.printed, "stderr": self.printed}
+            output["memory_bytes"] = limits.memory_bytes()
             self.child = Child([*command, str(theirs.fileno())], pass_fds=[theirs.fileno()], **output)
         self.wire = Wire(Connection(ours.detach()), _storage_at)
         self._poller = select.poll()

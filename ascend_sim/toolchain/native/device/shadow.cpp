@@ -63,6 +63,9 @@ void* map(size_t bytes, bool dense) {
 constexpr size_t MOST_SPARE_READS = (64 << 20) / sizeof(LoggedRead);
 std::multimap<size_t, LoggedRead*> spare_logs;  // By length.
 
+// A logged read has 32 bits for its piece, which is too few only for over 4 GiB of very small pieces.
+bool fits_log(const Shadow& shadow) { return shadow.bytes >> shadow.shift <= UINT32_MAX; }
+
 void open_log(Shadow& shadow) {
   size_t length = std::max<size_t>(shadow.bytes >> shadow.shift, 1024) + 1;
   auto spare = spare_logs.extract(length);
@@ -181,7 +184,7 @@ void check_races(Shadow& shadow, const Site& site, int kind, int64_t start, int6
   Cell mine = cell_for(site), rival = 0;
   bool on_chip = shadow.on_chip, writes = kind & WRITE, reads = !writes || kind & THREAD_ATOMIC;
   if (!shadow.written && !on_chip) {
-    if (!writes && size >> shadow.shift == 1) {
+    if (!writes && size >> shadow.shift == 1 && fits_log(shadow)) {
       if (!shadow.log) open_log(shadow);
       shadow.read = true;
       log_reader(shadow, offset >> shadow.shift, mine);
@@ -294,7 +297,7 @@ void check(int64_t start, int64_t size, int kind, void* frame) {
   }
   check_races(shadow, site, kind, start, size);
   if (!shadow.on_chip) fetch_ahead(site, start, size);
-  bool usual = size == 1 << shadow.shift && !(shadow.has_atomics || site.late || setup.shuffles);
+  bool usual = size == 1 << shadow.shift && fits_log(shadow) && !(shadow.has_atomics || site.late || setup.shuffles);
   site.usual_bytes = usual ? site.high - site.low - size + 1 : 0;
 }
 
