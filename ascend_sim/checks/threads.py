@@ -63,7 +63,13 @@ def _race(event: Event, names: Names) -> Finding:
     both_write = "load" not in (earlier.kind, later.kind)
     action = "both write" if both_write else "read and write" if earlier.kind == "load" else "write and read"
     upper, lower = sorted((earlier.site.line, later.site.line))
-    if event.kind == "unfenced":
+    load, other = (earlier, later) if earlier.kind == "load" else (later, earlier)
+    misses_a_flag = event.kind == "race" and not both_write and other.volatile and not load.volatile
+    outcome = "either write may be the one that stays" if both_write else "the read sees the old value or the new"
+    if misses_a_flag:
+        outcome += "; a plain read can come from a register or the data cache, so a loop may never see the new one"
+        fix = f"if the word is a flag, read it on line {load.site.line} through a `volatile` pointer too"
+    elif event.kind == "unfenced":
         fix = f"call `asc_threadfence()` after line {earlier.site.line}, before the flag is written"
     elif both_write or (upper == lower and not same_block):
         fix = "give each thread its own element, or update a shared one with an atomic such as `asc_atomic_add`"
@@ -84,8 +90,7 @@ def _race(event: Event, names: Names) -> Finding:
             *(later.derivation() if both_write else ()),
         ],
         why=_CONFLICTS[event.kind] or f"{why}, and nothing orders these two accesses",
-        on_chip="no error, and "
-        + ("either write may be the one that stays" if both_write else "the read sees the old value or the new"),
+        on_chip=f"no error, and {outcome}",
         help="use an atomic or a `volatile` pointer for every access to a flag, and a barrier after setting it up"
         if event.kind in ("plain flag", "handed over")
         else fix,

@@ -72,6 +72,24 @@ __global__ void impatient(volatile int* flag) {
   if (ID == 0) while (!*flag) {}
   for (int i = 0; i < 3; ++i) if (ID == 5 && i == 2) asc_atomic_exch((int*)flag, 1);
 }
+__global__ void whole_warp_waits(volatile int* flag, int* out) {
+  int looks = 0;
+  if (ID == 32) {
+    while (looks < 200000) ++looks;
+    *flag = 1;
+  } else if (ID < 32) {
+    if (ID == 0) looks = *flag + *flag;  // So it tires of polling before the other lanes do.
+    while (true) {
+      if (*flag) break;
+      ++looks;
+    }
+    out[ID] = asc_ballot(1);
+  }
+}
+__global__ void plain_poll(int* flag) {
+  if (ID == 0) while (*flag == 0) {}  // read
+  if (ID == 32) *(volatile int*)flag = 1;  // write
+}
 __global__ void last_block(int* parts, uint32_t* done, int* out) {
   __ubuf__ bool last;
   parts[ID] = ID;
@@ -298,6 +316,20 @@ def test_spinning_on_a_lane_of_the_same_warp_ends_with_a_warning(k):
 def test_polling_for_a_lane_of_the_same_warp_is_a_warning(k):
     run = k.impatient[1, 32](ints())
     only(run, "deadlock", "warning")
+
+
+@pytest.mark.parametrize("seed", [None, 1, 2])
+def test_lanes_that_all_poll_for_another_warp_do_not_wait_for_each_other(k, seed):
+    run = k.whole_warp_waits[1, 64](ints(), np.zeros(32, np.int32), seed=seed)
+    assert run.findings == []
+    assert (run["out"] == -1).all()
+
+
+def test_a_plain_read_of_a_volatile_flag_is_told_to_be_volatile(k, marked):
+    finding = only(k.plain_poll[2, 32](ints(), check=False), "race")
+    assert marked(finding) == {"read", "write"}
+    assert "never" in finding.on_chip
+    assert "through a `volatile` pointer too" in finding.help
 
 
 def test_a_missing_guard_names_its_thread(k, marked):

@@ -76,6 +76,13 @@ Thread* earliest(const Warp& warp, Lanes lanes) {
   return first;
 }
 
+// May this parked lane go on, ahead of one that polls in vain? Until the poller has gone round its loop without it,
+// the lane may only be at the end of that same loop.
+bool may_overtake(const Warp& warp, const Thread& one) {
+  if (one.stop == Stop::loop && warp.in_step) return warp.apart & bit_of(one);
+  return one.stop != Stop::exchange;
+}
+
 }  // namespace
 
 bool release_earliest(Warp& warp) {
@@ -83,7 +90,7 @@ bool release_earliest(Warp& warp) {
   if (warp.resting & bit_of(*first)) {
     if (!is_stuck(*first)) return false;
     Lanes free = 0;
-    each(warp, warp.parked, [&](Thread& one) { free |= one.stop == Stop::exchange ? 0 : bit_of(one); });
+    each(warp, warp.parked, [&](Thread& one) { free |= may_overtake(warp, one) ? bit_of(one) : 0; });
     if (!free) return false;
     Thread* waiter = std::exchange(first, earliest(warp, free));
     report("waits for its warp", *waiter->site, waiter->who, 0, 0, first->who);

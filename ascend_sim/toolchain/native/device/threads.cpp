@@ -101,7 +101,7 @@ bool begin_block() {
   for (int number = 0; number < team->warp_count; ++number) {
     Warp& warp = team->warps[number];
     warp.all = warp.ready = ~Lanes{0} >> std::max(0, (number + 1) * LANES - team->thread_count);
-    warp.parked = warp.resting = warp.at_barrier = warp.step = warp.samples = warp.met = warp.has_pairs = warp.apart = 0;
+    warp.parked = warp.resting = warp.at_barrier = warp.apart = warp.step = warp.samples = warp.met = warp.has_pairs = 0;
     warp.sampled = team->row->sampled_warps >> number & 1;
     warp.in_step = warp.sampled || setup.uses_warps;
   }

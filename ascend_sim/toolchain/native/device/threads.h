@@ -117,8 +117,8 @@ struct alignas(64) Thread {  // What every thread uses is in its first two cache
 
 struct Warp {
   Lanes all, ready, parked, resting, at_barrier;
+  Lanes apart;  // Those that stayed parked when the running ones went on.
   bool sampled, in_step, has_pairs;
-  bool apart;  // Some lanes stayed parked when the running ones went on.
   int32_t step, samples;
   int64_t longest_lane;
   Time met;  // When all lanes last took part in a warp function.
