@@ -7,6 +7,7 @@ import pytest
 import torch
 
 from ascend_sim import magic, views
+from ascend_sim.findings import FindingsError
 from ascend_sim.frameworks import record
 from ascend_sim.programs import Program, executable
 from ascend_sim.toolchain.build import BuildOptions, Source
@@ -131,3 +132,24 @@ def test_a_custom_node_names_a_wrong_input(compiled, y, message):
 def test_a_type_that_torch_would_promote_is_not_truncated(compiled, model):
     with pytest.raises(RuntimeError, match=r"gives float32 in torch, but node .* gives int32"):
         compiled(model)(torch.ones(4, dtype=torch.int32).npu())
+
+
+def test_sinking_tiling_warns_that_it_stays_on_the_host(compiled):
+    import torchair
+
+    config = torchair.CompilerConfig()
+    config.experimental_config.tiling_schedule_optimize = False
+    with pytest.warns(UserWarning, match="stay on the host") as caught:
+        config.experimental_config.tiling_schedule_optimize = True
+    assert [each.filename for each in caught] == [__file__]
+    assert not torchair.CompilerConfig().experimental_config.tiling_schedule_optimize
+
+
+def test_a_setting_that_we_lack_is_an_error(compiled):
+    import torchair
+
+    config = torchair.CompilerConfig()
+    for settings, name in ((config, "mode"), (config.experimental_config, "frozen_parameter")):
+        with pytest.raises(FindingsError, match=f"setting `{name}`") as failure:
+            setattr(settings, name, True)
+        assert failure.value.findings[0].kind == "not-implemented"

@@ -1,8 +1,9 @@
 """`torch.compile(backend=torchair.get_npu_backend())`: what torch has traced runs as one GE graph."""
 
+import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -17,9 +18,34 @@ from ascend_sim.instructions import Array
 from ascend_sim.machine.layout import POISON
 
 
-@dataclass(slots=True)
-class CompilerConfig:
-    """The simulator has none of its settings, so making one is an error."""
+class _Settings:
+    """A setting that the simulator lacks is an error."""
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if not hasattr(type(self), name):
+            message = f"ascend-sim does not have torchair's setting `{name}`"
+            raise tasks.mistake(message, "leave it out", "not-implemented")
+        super().__setattr__(name, value)
+
+
+class _ExperimentalConfig(_Settings):
+    tiling_schedule_optimize = False
+
+    def __setattr__(self, name: str, value: object) -> None:
+        super().__setattr__(name, value)
+        if value:
+            warnings.warn(
+                "ascend-sim has no AI CPU, so tiling functions stay on the host. "
+                "It neither checks that they could run there, nor estimates the time that this would save.",
+                stacklevel=2,
+            )
+
+
+class CompilerConfig(_Settings):
+    experimental_config: _ExperimentalConfig
+
+    def __init__(self) -> None:
+        vars(self)["experimental_config"] = _ExperimentalConfig()
 
 
 def get_npu_backend(*, compiler_config: CompilerConfig | None = None) -> Any:
