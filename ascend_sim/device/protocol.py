@@ -2,7 +2,8 @@
 
 import socket
 import struct
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
 
 HEADER = struct.Struct("<IIqq")  # As in native/host/connection.cpp.
 
@@ -23,6 +24,15 @@ def receive(channel: socket.socket) -> Message:
     """Raises EOFError if the other side has gone."""
     text_bytes, payload_bytes, status, value = HEADER.unpack(_exactly(channel, HEADER.size))
     return Message(_exactly(channel, text_bytes), _exactly(channel, payload_bytes), status, value)
+
+
+def laid_out(parameters: Iterable[Mapping[str, Any]], given: bytes) -> bytes:
+    """A launch by handle sends its arguments back to back. This puts each at its parameter's offset."""
+    arguments = b""
+    for parameter in parameters:
+        arguments = arguments.ljust(parameter["offset"], b"\0") + given[: parameter["size"]]
+        given = given[parameter["size"] :]
+    return arguments
 
 
 def _exactly(channel: socket.socket, size: int) -> bytes:

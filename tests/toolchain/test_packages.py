@@ -4,6 +4,7 @@ import json
 import os
 import re
 import subprocess
+import sys
 from dataclasses import replace
 from types import SimpleNamespace
 
@@ -243,6 +244,19 @@ int main(int count, char** argv) {{
     return status ? printf("status %d", status), 0 : !show(y);
 }}
 """
+MODEL = """
+import torch, torch_npu, torchair
+library = torch.library.Library("mine", "FRAGMENT")
+library.define("ramp(Tensor x, Tensor first) -> Tensor")
+library.impl("ramp", lambda x, first: torch.empty_like(x), "Meta")
+
+@torchair.register_fx_node_ge_converter(torch.ops.mine.ramp.default)
+def convert(x, first, meta_outputs=None):
+    return torchair.ge.custom_op("Ramp", inputs={"x": x, "first": first}, outputs=["y"])
+
+model = torch.compile(lambda x, first: torch.ops.mine.ramp(x, first), backend=torchair.get_npu_backend())
+print(model(torch.arange(1.0, 5.0).npu(), torch.tensor([20]).npu()).tolist())
+"""
 STATIC_APP = """
 cmake_minimum_required(VERSION 3.16)
 project(app LANGUAGES CXX)
@@ -331,6 +345,13 @@ def test_a_kernel_without_its_workspace_parameter_is_refused():
 def test_ge_finds_an_installed_operator_and_names_a_missing_one(site):
     assert site.run("by_name").check().output == "20 20 27"
     assert "`Ramp`" in site.run("by_name", ASCEND_OPP_PATH="").errors[0].message
+
+
+def test_torchair_finds_an_installed_operator_and_names_a_missing_one(site):
+    (site.top / "model.py").write_text(MODEL)
+    script = f"'{sys.executable}' model.py"
+    assert unlabelled(site.shell(script)).strip() == "20 20 [21.0, 23.0, 25.0, 27.0]"
+    assert "no operator of type `Ramp`" in site.shell(f"ASCEND_OPP_PATH= {script}", fails=True)
 
 
 def test_an_installer_takes_a_path_and_can_be_undone(site):

@@ -6,6 +6,7 @@ from pathlib import Path
 from ascend_sim.device.acl.base import INVALID_PARAMETER, AclError
 from ascend_sim.device.acl.streams import StreamCalls
 from ascend_sim.device.module import Entry
+from ascend_sim.device.protocol import laid_out
 from ascend_sim.device.session import Session
 from ascend_sim.findings import CompileError
 from ascend_sim.toolchain import build, driver
@@ -128,11 +129,8 @@ class BinaryCalls(StreamCalls):
     def on_launch_function(self, function: int, blocks: int, stream: int, has_settings: int) -> None:
         if has_settings:
             raise AclError(INVALID_PARAMETER, "ascend-sim does not have launch attributes yet", kind="not-implemented")
-        entry, given, arguments = self._function(function), self.payload, b""
-        for parameter in entry.parameters:
-            arguments = arguments.ljust(parameter["offset"], b"\0") + given[: parameter["size"]]
-            given = given[parameter["size"] :]
-        self._enqueue(entry, [(blocks, 1, 1), (0, 1, 1), (stream, 1, 1)], arguments)
+        entry = self._function(function)
+        self._enqueue(entry, [(blocks, 1, 1), (0, 1, 1), (stream, 1, 1)], laid_out(entry.parameters, self.payload))
 
     def _binary(self, handle: int) -> int:
         if handle not in self.binaries:

@@ -21,6 +21,7 @@ from ascend_sim.device import defaults
 from ascend_sim.device.lines import host_site
 from ascend_sim.findings import Finding
 from ascend_sim.frameworks.pytorch import launches, operators, storage, streams, tasks
+from ascend_sim.frameworks.pytorch.binaries import Binaries
 from ascend_sim.frameworks.pytorch.device import tensors_in
 from ascend_sim.frameworks.pytorch.wire import FLIP, Wire, operator_named
 from ascend_sim.instructions import Array
@@ -50,6 +51,7 @@ class BindingProcess:
         self.closed = False
         weakref.finalize(self, self.printed.close)
         self.images: dict[int, tuple[Image, dict[str, Entry]]] = {}
+        self.binaries = Binaries()
         self.held: dict[int, Array] = {}  # Storages that the other side knows of.
         self.allocated: dict[int, Array] = {}  # By `aclrtMalloc`.
         self._shown = 0
@@ -145,6 +147,8 @@ class BindingProcess:
                 self.images[arguments[0]] = image, {entry["key"]: entry for entry in entries_of(image)}
             case "launch":
                 self._launch(payload, *arguments)
+            case "binary_load_from_data" | "binary_get_function" | "parameter_size" | "launch_function":
+                return getattr(self.binaries, name)(payload, *arguments), ""
             case "malloc":
                 memory = storage.allocate(arguments[0])
                 self.allocated[memory.ctypes.data ^ FLIP] = memory

@@ -22,6 +22,8 @@ from ascend_sim.frameworks.pytorch.binding_process import BindingProcess
 from ascend_sim.frameworks.pytorch.device import tensors_in, untraced
 from ascend_sim.frameworks.pytorch.wire import is_traced, operator_named
 from ascend_sim.toolchain.cache import stored
+from ascend_sim.toolchain.packages.installed import package_with
+from ascend_sim.toolchain.packages.products import LIBRARY
 
 OUR_MARK = b"ascend_sim_register"  # Every library that our bisheng builds calls it.
 # Torch would trace into such a function, and that cannot be done across processes.
@@ -120,11 +122,20 @@ def _holding(name: str, function: str = "") -> BindingProcess:
 
 def obey(command: str) -> str:
     """Pass a command of GE's to the library that has its operator."""
-    wanted = command.split()[1].encode()
-    for name, loaded in reversed(_loaded.items()):
-        if wanted in loaded.marks:
-            return str(_holding(name).request("obey", str(loaded.path), command))
-    return "{}"
+    operator = command.split()[1]
+    holders = (name for name, loaded in reversed(_loaded.items()) if operator.encode() in loaded.marks)
+    name = next(holders, None) or _installed(operator)
+    return str(_holding(name).request("obey", str(_loaded[name].path), command)) if name else "{}"
+
+
+def _installed(operator: str) -> str | None:
+    """GE needs nobody to load an installed package. Returns the name of its library."""
+    folder = package_with(operator)
+    if folder is None:
+        return None
+    if (name := str(folder / LIBRARY)) not in _loaded:
+        load(folder / LIBRARY, name)
+    return name
 
 
 def is_ours(path: str | Path) -> bool:

@@ -5,14 +5,13 @@ A model is the package's library, and after it a line that says which calls it s
 
 import argparse
 import json
-import os
 import struct
 import sys
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from ascend_sim.chips.catalogue import arch_of
+from ascend_sim.toolchain.packages.installed import package_with
 from ascend_sim.toolchain.packages.products import DESCRIPTIONS, LIBRARY
 
 MARK = "\nascend-sim model: "  # As in `native/host/operator_calls.cpp`, which also spells calls as `_call` does.
@@ -26,17 +25,10 @@ class ModelError(Exception):
     """The description asks for what no installed operator can do."""
 
 
-def _vendor_folders() -> Iterator[Path]:
-    yield from map(Path, filter(None, os.environ.get("ASCEND_CUSTOM_OPP_PATH", "").split(":")))
-    if (root := os.environ.get("ASCEND_OPP_PATH")) and (config := Path(root, "vendors", "config.ini")).is_file():
-        names = config.read_text().partition("load_priority=")[2].partition("\n")[0]
-        yield from (config.parent / name for name in names.replace(",", " ").split())
-
-
 def _model(wanted: dict[str, Any], soc: str) -> tuple[str, bytes]:
     name = wanted["op"]
-    folder = next((each for each in _vendor_folders() if (each / DESCRIPTIONS / name).is_file()), None)
-    if folder is None or not name.isidentifier():
+    folder = package_with(name)
+    if folder is None:
         raise ModelError(f"no installed package has an operator `{name}`: run its custom_opp_*.run first")
     operator = json.loads((folder / DESCRIPTIONS / name).read_text())
     if operator["arch"] != arch_of(soc):
