@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from ascend_sim.checks.subscripts import SUBSCRIPT
 from ascend_sim.findings import SEVERITIES, Finding, errors_in
 
 MOST_OTHER_OVERRUNS = 3
@@ -17,6 +18,7 @@ _LEAVE_DATA_UNWRITTEN = ("out-of-bounds", "misaligned", "race")
 
 def causes(findings: Sequence[Finding]) -> list[Finding]:
     """`findings` are one launch's, in the order in which they were made."""
+    findings = _up_to_a_stray_index(findings)
     errors = errors_in(findings)
     kept = []
     for group in _by_subject([each for each in findings if not _on_the_line_of(errors, each)]):
@@ -33,8 +35,26 @@ def unexplained(findings: Sequence[Finding], earlier: Sequence[Finding]) -> list
     return [finding for finding in findings if not (explained and finding.kind == "uninitialized")]
 
 
+def _up_to_a_stray_index(findings: Sequence[Finding]) -> list[Finding]:
+    """After an index outside a kernel's own array, any of its variables may be junk.
+
+    If the array is in UB or GM, the overrun has a finding of its own, which says more and may stand for several lines.
+    """
+    strays = [each for each in findings if "".join(each.subjects).startswith(SUBSCRIPT)]
+    others = [each for each in findings if each not in strays]
+    overruns = [each for each in others if each.kind == "out-of-bounds"]
+    unmatched = [stray for stray in strays if not any(_lines(stray) & _lines(each) for each in overruns)]
+    if not unmatched or any(_lines(strays[0]) & _lines(each) for each in errors_in(overruns)):
+        return others
+    return [*(each for each in findings[: findings.index(unmatched[0])] if each in others), unmatched[0]]
+
+
+def _lines(finding: Finding) -> set[tuple[str, int]]:
+    return {(place.file, place.line) for place in finding.locations if not place.is_context}
+
+
 def _on_the_line_of(errors: Sequence[Finding], finding: Finding) -> bool:
-    lines = {(place.file, place.line) for place in finding.locations if not place.is_context}
+    lines = _lines(finding)
     return any(
         finding.kind in _BRINGS.get(error.kind, ()) and (place.file, place.line) in lines
         for error in errors

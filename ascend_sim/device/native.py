@@ -11,6 +11,7 @@ from functools import partial
 import numpy as np
 
 from ascend_sim import limits
+from ascend_sim.checks.subscripts import outside_array
 from ascend_sim.chips import Unit
 from ascend_sim.device import records
 from ascend_sim.device.module import Entry
@@ -132,6 +133,12 @@ def scalar_accesses(call: Call, log_address: int) -> Steps:
 def scalar_read_of_unwritten_data(call: Call, start: int, size: int, mark: int) -> Steps:
     run = scalar.ScalarRun(call.site, 0, start, start + size, 0, size)
     return lambda core: core.report((call.site, "unwritten"), lambda: scalar.read_of_unwritten(core, run, mark))
+
+
+@declares("scalar.subscript")
+def stray_subscript(call: Call, array_type: str, index: int) -> Steps:
+    call.findings += filter(None, [outside_array(call.site, array_type, index)])
+    return None
 
 
 @declares("fault.address", "fault.stack", "fault.division", "fault.signal", "fault.exit", "fault.arguments")

@@ -153,12 +153,11 @@ class Call:
     def place(self, operand: Operand, *spaces: Space) -> Operand:
         """Insist that `operand` is in one of `spaces`. A bare offset is taken to be in the first."""
         if operand.space is Space.UNKNOWN and operand.is_tensor:
-            raise self.fault(
-                "queue-misuse",
-                f"{self.site.api} is given `{self.site.name_of(operand)}`, which has no memory behind it",
-                at=operand,
-                help="get the tensor from `AllocTensor`, `DeQue`, `Get` or an allocator first",
-            )
+            name = self.site.name_of(operand)
+            fix = "get the tensor from `AllocTensor`, `DeQue`, `Get` or an allocator first"
+            fix += "; if it is one of an array of tensors, check the index" * ("[" in name)
+            message = f"{self.site.api} is given `{name}`, which has no memory behind it"
+            raise self.fault("queue-misuse", message, at=operand, help=fix)
         if operand.space is Space.UNKNOWN and spaces[0] is not Space.GM:
             return replace(operand, space=spaces[0])
         if operand.space not in spaces:

@@ -45,6 +45,7 @@ _DEVICE = [
     *("-O0", "-DASCEND_SIM_DEVICE", "-fsanitize=thread", "-fsanitize-coverage=trace-pc", "-fno-omit-frame-pointer"),
     *("--param=tsan-instrument-func-entry-exit=0", "--param=tsan-distinguish-volatile=1", "-fstack-clash-protection"),
     *("-ffunction-sections", "-fdata-sections", "-fno-gnu-unique", "-fwrapv", "-fno-threadsafe-statics"),
+    "-fsanitize=bounds-strict",  # For the kernel's own arrays, which lie in no memory that we watch.
     "-fno-plt",  # A hook is then one jump away, not two.
 ]
 # No hooks here: they slow the host's reference loops twenty times.

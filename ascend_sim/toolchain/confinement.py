@@ -14,7 +14,7 @@ from ascend_sim.toolchain.images import HOST_ONLY, Image, link_device
 _LITERALS = r"""R"([^\s()\\]{0,16})\(.*?\)\1"|"(?:[^"\\\n]|\\.)*"|(?<!\w)'(?:[^'\\\n]|\\.)+'"""
 _NOT_CODE = re.compile(rf"//[^\n]*|/\*.*?\*/|{_LITERALS}", re.DOTALL)
 _LINE_DIRECTIVE = re.compile(r"^[^\S\n]*(?:#|%:)\s*(?:line\b|\d+)", re.MULTILINE)
-_OUR_NAMES = re.compile(r"\b(?:ascend_sim|ASCEND_SIM|__tsan|__sanitizer)\w*")
+_OUR_NAMES = re.compile(r"\b(?:ascend_sim|ASCEND_SIM|__tsan|__ubsan|__sanitizer)\w*")
 _MARKER = re.compile(r'^# (\d+) ("(?:[^"\\\n]|\\.)*").*\n', re.MULTILINE)
 _ATTRIBUTE = r"(?:__)?(?:optimize|target|naked|section|ifunc|alias|weakref|constructor|destructor)(?:__)?"
 _ESCAPES = re.compile(

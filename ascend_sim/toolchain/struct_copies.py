@@ -1,7 +1,8 @@
 """Makes the hooks see structs, such as a `half`, that a call takes straight from memory or returns straight into it.
 
 g++ hooks neither. Inlining the function turns both into assignments, which have hooks and cost nothing more. Where
-that cannot be done, the whole source is compiled so that each copy of a struct is a call, which is slower.
+that cannot be done, the whole source is compiled so that each copy of a struct is a call. That alone would do, but it
+makes most kernels 5% to 25% slower to simulate.
 """
 
 import re

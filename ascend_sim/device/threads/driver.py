@@ -74,6 +74,8 @@ class Driver:
         match call.name, arguments:
             case "core.take_turns" | "scalar.clean", _:  # Threads have no cache here that could be stale.
                 pass
+            case "scalar.subscript", _:
+                DECLARATIONS[call.name](call, *arguments)
             case "system.cycles", _:
                 self.native.header[layout.REPLY] = round(
                     warps.thread_cycles(self.launch.chip, self.native.header[layout.TICKS])

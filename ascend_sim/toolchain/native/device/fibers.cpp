@@ -92,6 +92,7 @@ ASCEND_SIM_EXPORT void ascend_sim_prepare_launch(uintptr_t module_start, uintptr
   module = {module_start, module_end - module_start};
   building = out_of_time = false;
   forget_accesses();
+  forget_subscripts();
   forget_vector_functions();
 }
 
