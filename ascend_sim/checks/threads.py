@@ -101,6 +101,8 @@ def _race(event: Event, names: Names) -> Finding:
 
 def _out_of_bounds(event: Event, names: Names) -> Finding:
     place, home, thread = event.place, names.home(event.detail), names.of_thread(event.who)
+    if home is None and (meant := names.home(event.detail - (place.size << 32))) and meant.offset < 0:
+        return _wrapped_index(place, meant.reached_from(place), thread)
     if home is None:
         return Finding(
             "out-of-bounds",
@@ -138,6 +140,19 @@ def _out_of_bounds(event: Event, names: Names) -> Finding:
             overrun_by(place.site),
             f"element {home.offset // place.size} of {home.space}",
         ],
+    )
+
+
+def _wrapped_index(place: Place, meant: Home, thread: str) -> Finding:
+    below = meant.offset // place.size
+    return Finding(
+        "out-of-bounds",
+        "error",
+        f"{thread} {place.verb} element {below + (1 << 32)} of {meant.title}",
+        [place.mark("far past the end", meant.on_the_line), *place.derivation()[:2]],
+        why=f"the index is unsigned, as `threadIdx.x` is, so {below} wraps round",
+        on_chip="the core faults, or other data is hit",
+        help="test before you subtract, as in `if (i > 0)`: for an unsigned `i`, `i - 1 >= 0` is always true",
     )
 
 

@@ -11,11 +11,12 @@ from functools import partial
 import numpy as np
 
 from ascend_sim import limits
+from ascend_sim.checks.reporter import FaultError
 from ascend_sim.checks.subscripts import outside_array
 from ascend_sim.chips import Unit
 from ascend_sim.device import records
 from ascend_sim.device.module import Entry
-from ascend_sim.findings import SetupError
+from ascend_sim.findings import Finding, SetupError
 from ascend_sim.instructions import Array
 from ascend_sim.machine import layout, scalar
 from ascend_sim.machine.calls import Call, Steps, declares
@@ -149,7 +150,7 @@ def crash(call: Call, detail: int) -> Steps:
             message, fix = "the kernel uses a null pointer", "check that the pointer or `GlobalTensor` has been set"
         case "fault.address":
             message = "the kernel uses an address outside the device's memory"
-            fix = "check the index; a kernel cannot reach host memory, so pointers must come from `aclrtMalloc`"
+            fix = "check the index (an unsigned one wraps round below 0), and that the pointer is from `aclrtMalloc`"
         case "fault.stack":
             message = f"the kernel's stack has overflowed its {limits.STACK_BYTES // 1024} KiB"
             fix = "look for endless recursion or a large local array; a chip's stack is smaller still"
@@ -162,6 +163,22 @@ def crash(call: Call, detail: int) -> Steps:
         case _:
             message, fix = f"the kernel has crashed ({signal.strsignal(detail)})", ""
     raise call.fault("crash", message, help=fix)
+
+
+@declares("fault.unset")
+def read_of_unset_variable(call: Call, name: str, declaration: int) -> Steps:
+    site, declared = call.site, _program(call).lines.site((declaration,))
+    places = [site.mark("read here"), declared.mark("declared here, with no value")][site.key == declared.key :]
+    finding = Finding(
+        "uninitialized",
+        "error",
+        f"`{name}` is read before it has been given a value",
+        [*places, *([site.caller.context("called from here")] if site.caller else [])],
+        why="a local variable does not start at zero: it holds what was last in its register or on the stack",
+        on_chip="no error, and the result depends on that, or on what the optimiser makes of the read",
+        help="give it a value where it is declared; `= {}` clears a number or a whole array",
+    )
+    raise FaultError(finding)
 
 
 @declares("fault.heap")

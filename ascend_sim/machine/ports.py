@@ -281,7 +281,7 @@ class GlobalPort(Port):
             on_chip="the core faults, or other data is hit",
             help="call `SetGlobalBuffer` first, and check for a null pointer"
             if nearly_null
-            else "check the offset, and that the memory has not been freed"
+            else "check the offset (an unsigned one wraps round below 0), and that the memory has not been freed"
             if on_device
             else "a kernel cannot reach host memory: pass a pointer from `aclrtMalloc`, and check the offset",
         )

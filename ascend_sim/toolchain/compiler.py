@@ -46,6 +46,7 @@ _DEVICE = [
     *("--param=tsan-instrument-func-entry-exit=0", "--param=tsan-distinguish-volatile=1", "-fstack-clash-protection"),
     *("-ffunction-sections", "-fdata-sections", "-fno-gnu-unique", "-fwrapv", "-fno-threadsafe-statics"),
     "-fsanitize=bounds-strict",  # For the kernel's own arrays, which lie in no memory that we watch.
+    "-ftrivial-auto-var-init=pattern",  # Or what has no value would hold the last launch's, or a helpful zero.
     "-fno-plt",  # A hook is then one jump away, not two.
 ]
 # No hooks here: they slow the host's reference loops twenty times.

@@ -9,6 +9,7 @@ from ascend_sim.toolchain.errors import is_template_library
 from ascend_sim.toolchain.rewrite_simt import launch_bound, rewrite_simt, variable_as_function
 from ascend_sim.toolchain.struct_copies import expose_copies
 from ascend_sim.toolchain.tokens import Tokens
+from ascend_sim.toolchain.unset_variables import watch_unset_variables
 from ascend_sim.toolchain.vector_functions import rewrite_vector_functions
 
 ADDRESS_SPACES = {
@@ -71,6 +72,8 @@ def rewrite(tokens: Tokens, *, device: bool, simt: bool) -> Rewritten:
     rewrite_vector_functions(tokens)
     for index in tokens.find(*ADDRESS_SPACES):
         _on_chip_variables(tokens, index)
+    if device:
+        watch_unset_variables(tokens)
     for index in tokens.find("<<<"):
         _launch(tokens, index)
     kernels = (_kernel(tokens, index, device=device, simt=simt) for index in tokens.find("__global__"))

@@ -1,4 +1,4 @@
-"""An index into a kernel's own array is judged, and quoted, as its type has it."""
+"""An index outside its array is always an error, and is quoted as its type has it."""
 
 import numpy as np
 import pytest
@@ -23,3 +23,16 @@ def test_every_type_of_index(build, name):
         else:
             side = "before the start" if index < 0 else "past the end"
             assert errors == [f"index {index} is {side} of an array, which has 5 elements"]
+
+
+FAR = """#include "simt_api/asc_simt.h"
+__global__ void by_a_thread(float* x, float* z, int64_t index) { z[0] = x[index]; }
+__global__ __vector__ void by_the_scalar_unit(__gm__ float* x, __gm__ float* z, int64_t index) { z[0] = x[index]; }
+"""
+
+
+@pytest.mark.parametrize("gib", [1, 5, 16, 30, 50, 64, 70, 100, 128, -1, -3, -60])
+def test_no_far_index_reads_in_silence(build, gib):
+    for launch in (build(FAR).by_a_thread[1, 1], build(FAR).by_the_scalar_unit[1]):
+        run = launch(np.ones(8, np.float32), ascend_sim.empty(1), gib << 28, check=False)
+        assert [each.severity for each in run.findings] == ["error"]

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 
 namespace ascend_sim {
 
@@ -15,6 +16,10 @@ struct Slice {
 };
 
 using Combine = uint64_t (*)(uint64_t, uint64_t);  // Of two threads' values, as bits.
+
+// A narrower number has no value to spare for "unset".
+template <class T>
+constexpr bool is_watched = std::is_arithmetic_v<T> && sizeof(T) >= 4;
 
 }  // namespace ascend_sim
 
@@ -33,6 +38,7 @@ int64_t ascend_sim_send();
 
 void ascend_sim_access(const volatile void* pointer, size_t size, bool writes, bool automatic);
 void ascend_sim_reference(const volatile void* pointer);
+void ascend_sim_unset(const char* name, const volatile void* variable, size_t bytes) noexcept;
 int64_t ascend_sim_sub_block();
 int64_t ascend_sim_sub_blocks();
 bool ascend_sim_is_cube();

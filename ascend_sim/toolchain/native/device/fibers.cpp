@@ -93,6 +93,7 @@ ASCEND_SIM_EXPORT void ascend_sim_prepare_launch(uintptr_t module_start, uintptr
   building = out_of_time = false;
   forget_accesses();
   forget_subscripts();
+  forget_variables();
   forget_vector_functions();
 }
 

@@ -5,6 +5,7 @@
 #include <iterator>
 #include <utility>
 
+#include "unset.h"
 #include "usual_access.h"
 
 namespace runtime {
@@ -99,6 +100,9 @@ __attribute__((noinline)) void touch_device(int64_t start, int64_t size, int kin
   }
 }
 
+// An index that is far too large can land here, where a load would not crash.
+ALWAYS_INLINE bool is_in_marks(uintptr_t address) { return address - (BASE + MARKS_DISTANCE) < GM_END; }
+
 // A size that is known beforehand comes from a single load or store, which has to be aligned.
 template <int SIZE = 0, int KIND = 0>
 ALWAYS_INLINE void touch(const volatile void* pointer, size_t size = SIZE, int kind = KIND) {
@@ -108,6 +112,8 @@ ALWAYS_INLINE void touch(const volatile void* pointer, size_t size = SIZE, int k
   } else if (address - BASE < GM_END) {
     if (std::find(referenced, std::end(referenced), pointer) != std::end(referenced)) kind |= AUTOMATIC;
     if (size) touch_device(address - BASE, size, kind, __builtin_frame_address(0));
+  } else if (is_in_marks(address) && core && size) {
+    fault("fault.address", address);
   } else if (kind & WRITE && core && size) {
     // The worker's own memory is not the kernel's to change.
     const Range& home = stacks.holds(address) ? stacks : module;
@@ -126,12 +132,16 @@ FRAMELESS __attribute__((noipa)) void touch_as_thread(void* pointer) {
   if (site->runs) simt::add_run(*site->runs, start, start + SIZE);
 }
 
-// Most of what the hooks see is the kernel's own variables, which need nothing.
+// Most of what the hooks see is the kernel's own variables, which need only have a value.
 template <int SIZE, int KIND>
 ALWAYS_INLINE void sort_out(void* pointer) {
   auto address = reinterpret_cast<uintptr_t>(pointer);
   if (address - BASE >= GM_END) {
-    if (KIND & WRITE && address - stacks.start > stacks.size - SIZE) touch_in_frame<SIZE, KIND>(pointer);
+    if (address - stacks.start <= stacks.size - SIZE) {
+      if (!(KIND & WRITE) && is_unset<SIZE>(pointer)) read_of_unset(pointer);
+    } else if (KIND & WRITE || is_in_marks(address)) {
+      touch_in_frame<SIZE, KIND>(pointer);
+    }
   } else if (KIND & VOLATILE || !thread) {
     touch_in_frame<SIZE, KIND>(pointer);
   } else if (address - BASE < GM_START) {

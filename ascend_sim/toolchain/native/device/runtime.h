@@ -72,6 +72,7 @@ void thread_access(int64_t start, int64_t size, int kind, void* frame);
 void flush_accesses();
 void forget_accesses();
 void forget_subscripts();
+void forget_variables();
 
 // Inside a vector function a scalar access is one of its steps. Returns whether it was.
 bool touch_in_vector_function(int64_t start, int64_t size, bool writes, void* frame);
