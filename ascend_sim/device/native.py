@@ -142,6 +142,20 @@ def stray_subscript(call: Call, array_type: str, index: int) -> Steps:
     return None
 
 
+@declares("scalar.static_store")
+def store_to_static_variable(call: Call) -> Steps:
+    """That such a variable is in GM is documented only for an older chip, and inferred for ours."""
+    call.report(
+        "race",
+        "the kernel writes a global or `static` variable",
+        "warning",
+        why="all cores and threads share one copy of it here, and nothing orders their accesses",
+        on_chip="it may not build; if it does, expect lost updates and stale values",
+        help="make it a local variable or a member; share data through GM or UB, with an atomic or a barrier",
+    )
+    return None
+
+
 @declares("fault.address", "fault.stack", "fault.division", "fault.signal", "fault.exit", "fault.arguments")
 def crash(call: Call, detail: int) -> Steps:
     _program(call).crashed = True

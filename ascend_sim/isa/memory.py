@@ -182,11 +182,13 @@ def index_past_the_end(call: Call, tensor: Operand, index: int) -> Steps:
     tensor = call.place(replace(tensor, position=None), Space.UB)
     assert tensor.buffer
     count = (tensor.buffer[1] - tensor.address) * 8 // tensor.type.bits
-    message = f"{call.site.api} uses index {index}, but `{call.site.name_of(tensor)}` has {max(count, 0)} elements"
+    at = tensor if call.site.origin.api else None  # `a(i)` looks like any call, so the line does not show the name.
+    name = f"`{call.site.name_of(at)}`" if at else "the tensor"
+    message = f"{call.site.api} uses index {index}, but {name} has {max(count, 0)} elements"
     fix = "check the index against the tensor's size, in elements"
     if tensor.address + (index + 1) * tensor.type.size > call.chip.capacity[Space.UB]:
-        raise call.fault("out-of-bounds", message, at=tensor, on_chip="the core faults (error 507015)", help=fix)
-    call.report("out-of-bounds", message, at=tensor, on_chip="no error, and whatever lies next to it is hit", help=fix)
+        raise call.fault("out-of-bounds", message, at=at, on_chip="the core faults (error 507015)", help=fix)
+    call.report("out-of-bounds", message, at=at, on_chip="no error, and whatever lies next to it is hit", help=fix)
     return None
 
 

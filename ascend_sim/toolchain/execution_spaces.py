@@ -1,10 +1,12 @@
-"""Refuses the calls that the functions' qualifiers forbid, such as a kernel's call of a function without `__aicore__`.
+"""Refuses the calls that device code cannot make: those that qualifiers forbid, and virtual or recursive ones.
 
 g++ has resolved the overloads and templates, so the calls are read from the device build's assembly.
 """
 
 import re
 from collections.abc import Iterator
+from graphlib import CycleError, TopologicalSorter
+from itertools import pairwise
 from typing import NamedTuple
 
 from ascend_sim.findings import CompileError, Finding, Location
@@ -12,6 +14,7 @@ from ascend_sim.toolchain.errors import MOST_ERRORS, rooted
 from ascend_sim.toolchain.functions import (
     AICORE,
     CALLEE,
+    EXECUTION_SPACES,
     HOST,
     KERNEL,
     SIMD_CALLEE,
@@ -51,14 +54,29 @@ class _Call(NamedTuple):
     line: int
 
 
+def refuse_virtual(tokens: Tokens) -> None:
+    for index in tokens.find("virtual"):
+        head = tokens.original[tokens.statement_start(index) : tokens.end_of_head(index)]
+        is_function = "(" in head
+        members = () if is_function else map(tokens.at, tokens.body_of(index))
+        if EXECUTION_SPACES.intersection([*head, *members]) - {HOST}:
+            what = "virtual functions" if is_function else "virtual inheritance"
+            raise tokens.error(index, f"device code has no {what}", fix="choose the type with a template parameter")
+
+
 def check_calls(tokens: Tokens, assembly: str, *, simt: bool) -> None:
-    refused = list(_CallGraph(tokens, assembly, simt=simt).refused_calls())
+    graph = _CallGraph(tokens, assembly, simt=simt)
+    refused = list(graph.refused_calls())
     # A helper that lacks its qualifier is one mistake, whatever it calls in turn.
     unmarked = {call.callee for call in refused if not call.callee.qualifiers}
     causes = sorted((call for call in refused if call.caller not in unmarked), key=lambda call: call[2:], reverse=True)
     if firsts := {call.callee: call for call in causes}:
         calls = sorted(firsts.values(), key=lambda call: call[2:])
         raise CompileError([_finding(call) for call in calls[:MOST_ERRORS]])
+    if cycle := graph.recursion():
+        why = "the vendor lists recursion at run time among the things that device code does not support"
+        fix = "write a loop, or make the depth a template parameter and end it with `if constexpr`"
+        raise CompileError([Finding("compile", "error", "device code calls itself", cycle, why=why, help=fix)])
 
 
 class _CallGraph:
@@ -103,6 +121,25 @@ class _CallGraph:
                         yield _Call(caller, callee, file, line)
                     elif not (callee and _sort(callee)) and _sort(caller) != HOST:
                         waiting.append((called, caller, file, line))
+
+    def recursion(self) -> list[Location]:
+        """The calls of one cycle that device code reaches. That of a `constexpr` function may never run."""
+        calls: dict[str, dict[str, Location]] = {}
+        waiting = [symbol for symbol, (_, own) in self._symbols.items() if own and _sort(own) not in (HOST, None)]
+        while waiting:
+            if (symbol := waiting.pop()) not in calls:
+                steps = (step for step in self._steps(symbol) if step[2])
+                calls[symbol] = {
+                    called: Location(here.file, line, "this call leads back here")
+                    for here, line, called in steps
+                    if here and not here.is_constexpr
+                }
+                waiting += calls[symbol]
+        try:
+            TopologicalSorter(calls).prepare()
+        except CycleError as error:
+            return [calls[caller][called] for called, caller in pairwise(error.args[1])]
+        return []
 
     def _steps(self, symbol: str) -> Iterator[tuple[Function | None, int, str]]:
         """Each change of line, and each call of a symbol of the learner's."""

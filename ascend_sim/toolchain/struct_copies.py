@@ -18,7 +18,7 @@ COPIES_AS_CALLS = "-fno-elide-constructors"
 MARKERS = ("__simt_callee__", "__callee__", "__aicore__")
 ENTRY_POINTS = ("__global__", "__simt_vf__", "__simd_vf__")
 TENSORS = {"LocalTensor", "GlobalTensor"}  # They never lie in device memory themselves.
-_OUT_OF_LINE = {"noinline", "__noinline__", "virtual"}
+_OUT_OF_LINE = {"noinline", "__noinline__"}
 _BEFORE_LAMBDAS = {"=", "(", ",", "{", "}", ";", "return"}
 _PLAIN = re.compile(  # Scalar types, keywords and qualifiers.
     r"u?int\d+_t|size_t|char|short|int|long|(un)?signed|float|double|bool|void|__\w+"

@@ -156,3 +156,48 @@ def test_in_simt_mode_all_device_functions_are_of_one_sort():
     x = np.zeros(1, np.int32)
     ascend_sim.compile(source + kernel("x[0] = g(1);", "__global__"), simt=True).k[1, 1](x)
     assert x[0] == 2
+
+
+UNSUPPORTED = {
+    "recursion": ("__aicore__ int f(int n) {\nreturn n ? f(n - 1) : 0;  // here\n}", "calls itself", 1),
+    "mutual recursion": (
+        (
+            "__aicore__ int f(int);\n__aicore__ int g(int n) {\nreturn f(n - 1);  // here\n}\n"
+            "__aicore__ int f(int n) {\nreturn n ? g(n) : 0;  // here\n}"
+        ),
+        "calls itself",
+        2,
+    ),
+    "recursion on both sides": (
+        "__host__ __aicore__ int f(int n) {\nreturn n ? f(n - 1) : 0;  // here\n}",
+        "itself",
+        1,
+    ),
+    "virtual function": ("struct A {\n__aicore__ virtual int g() { return 1; }  // here\n};", "virtual functions", 1),
+    "virtual base": ("struct A {};\nstruct B : virtual A {  // here\n__aicore__ B() {}\n};", "virtual inheritance", 1),
+}
+
+
+@pytest.mark.parametrize("name", UNSUPPORTED)
+def test_what_device_code_does_not_support(name):
+    text, words, lines = UNSUPPORTED[name]
+    with pytest.raises(CompileError, match=words) as failure:
+        ascend_sim.compile(f"{START}{text}\n{kernel(CALL if 'recursion' in name else '')}")
+    assert [place.text.partition("// ")[2] for place in failure.value.findings[0].locations] == ["here"] * lines
+
+
+def test_the_host_and_the_compiler_may_recurse():
+    source = """
+    int on_host(int n) { return n ? on_host(n - 1) : 0; }
+    __host__ __aicore__ int only_the_host_calls(int n) { return n ? only_the_host_calls(n - 1) : 0; }
+    struct Base { virtual ~Base() {} };
+    struct Derived : virtual Base { int host_code() { return on_host(1) + only_the_host_calls(1); } };
+    __aicore__ constexpr int log2_of(int n) { return n > 1 ? 1 + log2_of(n / 2) : 0; }
+    template <int N> __aicore__ int sum_to() {
+      if constexpr (N > 0) return N + sum_to<N - 1>();
+      else return 0;
+    }
+    """
+    x = np.zeros(1, np.int32)
+    ascend_sim.compile(START + source + kernel("x[0] = log2_of(64) + sum_to<4>();")).k[1](x)
+    assert x[0] == 16

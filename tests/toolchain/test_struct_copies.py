@@ -10,12 +10,10 @@ MIRROR = "{ return Point{p.y, p.x}; }"
 CALLEES = {
     "inlined": (f"__aicore__ inline Point flip(Point p) {MIRROR}", ""),
     "lambda": ("", f"auto flip = [](auto p) {MIRROR};"),
-    "recursive": ("__aicore__ Point flip(Point p, int n = 3) { return n ? flip({p.y, p.x}, n - 1) : p; }", ""),
-    "mutually recursive": (
+    "recursive at compile time": (
         (
-            "__aicore__ Point flop(Point p, int n);\n"
-            "__aicore__ Point flip(Point p, int n = 1) { return n ? flop({p.y, p.x}, n - 1) : p; }\n"
-            "__aicore__ Point flop(Point p, int n) { return flip(p, n); }"
+            "template <int N = 3> __aicore__ Point flip(Point p) {\n"
+            "if constexpr (N > 0) return flip<N - 1>({p.y, p.x}); else return p; }"
         ),
         "",
     ),

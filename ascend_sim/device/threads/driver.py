@@ -74,7 +74,7 @@ class Driver:
         match call.name, arguments:
             case "core.take_turns" | "scalar.clean", _:  # Threads have no cache here that could be stale.
                 pass
-            case "scalar.subscript", _:
+            case "scalar.subscript" | "scalar.static_store", _:
                 DECLARATIONS[call.name](call, *arguments)
             case "system.cycles", _:
                 self.native.header[layout.REPLY] = round(

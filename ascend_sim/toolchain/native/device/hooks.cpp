@@ -26,7 +26,7 @@ Run runs[MOST_RUNS];
 int run_count;
 int latest_run[RECENT];  // By a hash of the stack.
 uintptr_t told_unwritten[RECENT];
-bool store_outstanding;
+bool store_outstanding, told_static_store;
 
 // `tensor(i)` returns a reference, so the load or store comes later, from the learner's own code.
 const volatile void* referenced[4];
@@ -100,6 +100,15 @@ __attribute__((noinline)) void touch_device(int64_t start, int64_t size, int kin
   }
 }
 
+// Once a launch: the rest would say the same.
+__attribute__((noinline)) void note_static_store(void* frame) {
+  if (building || std::exchange(told_static_store, true)) return;
+  flush_accesses();
+  uintptr_t stack[DEEPEST_STACK];
+  begin_at("scalar.static_store", stack, walk(frame, stack, DEEPEST_STACK));
+  ascend_sim_send();
+}
+
 // An index that is far too large can land here, where a load would not crash.
 ALWAYS_INLINE bool is_in_marks(uintptr_t address) { return address - (BASE + MARKS_DISTANCE) < GM_END; }
 
@@ -118,6 +127,7 @@ ALWAYS_INLINE void touch(const volatile void* pointer, size_t size = SIZE, int k
     // The worker's own memory is not the kernel's to change.
     const Range& home = stacks.holds(address) ? stacks : module;
     if (!home.holds(address) || size > home.size || !home.holds(address + size - 1)) fault("fault.address", address);
+    if (&home == &module) note_static_store(__builtin_frame_address(0));
   }
 }
 
@@ -159,7 +169,7 @@ void flush_accesses() {
 
 void forget_accesses() {
   run_count = 0;
-  store_outstanding = false;
+  store_outstanding = told_static_store = false;
   std::fill(told_unwritten, std::end(told_unwritten), 0);
   std::fill(referenced, std::end(referenced), nullptr);
 }
