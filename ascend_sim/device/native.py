@@ -161,7 +161,10 @@ def crash(call: Call, detail: int) -> Steps:
     _program(call).crashed = True
     match call.name:
         case "fault.address" if 0 <= detail < 1 << 16:
-            message, fix = "the kernel uses a null pointer", "check that the pointer or `GlobalTensor` has been set"
+            message, fix = (
+                "the kernel uses an unset or null pointer",
+                "check that the pointer or `GlobalTensor` has been set",
+            )
         case "fault.address":
             message = "the kernel uses an address outside the device's memory"
             fix = "check the index (an unsigned one wraps round below 0), and that the pointer is from `aclrtMalloc`"
