@@ -15,10 +15,11 @@ from ascend_sim.findings import CompileError, Finding, Location
 from ascend_sim.toolchain import compiler, confinement, errors, struct_copies, torch_headers, without_torch
 from ascend_sim.toolchain.cache import built, digest, stored
 from ascend_sim.toolchain.compiler import INCLUDE, gxx
-from ascend_sim.toolchain.execution_spaces import check_calls, refuse_virtual
+from ascend_sim.toolchain.execution_spaces import check_calls
 from ascend_sim.toolchain.headers import header_folder, require_includes
 from ascend_sim.toolchain.images import CUBE_KERNELS, Image, Place
 from ascend_sim.toolchain.processes import side_by_side
+from ascend_sim.toolchain.restrictions import check_declarations
 from ascend_sim.toolchain.rewrite import Definition, rewrite
 from ascend_sim.toolchain.tokens import Tokens
 
@@ -197,7 +198,7 @@ def warm_torch() -> None:
 
 def _device(tokens: Tokens, options: BuildOptions) -> tuple[list[Definition], Path, Path]:
     """The kernels, the assembly and the object file."""
-    refuse_virtual(tokens)
+    check_declarations(tokens)
     rewritten = rewrite(tokens, device=True, simt=options.simt)
     more = [struct_copies.COPIES_AS_CALLS] if rewritten.copies_as_calls else []
     assembly = _compile(tokens, [*_flags(options, device=True), *more])

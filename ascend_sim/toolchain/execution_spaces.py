@@ -1,12 +1,14 @@
-"""Refuses the calls that device code cannot make: those that qualifiers forbid, and virtual or recursive ones.
+"""Refuses the calls that device code cannot make: those that qualifiers forbid, recursion, and the C++ library.
 
 g++ has resolved the overloads and templates, so the calls are read from the device build's assembly.
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
+from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from ascend_sim.findings import CompileError, Finding, Location
@@ -14,7 +16,6 @@ from ascend_sim.toolchain.errors import MOST_ERRORS, rooted
 from ascend_sim.toolchain.functions import (
     AICORE,
     CALLEE,
-    EXECUTION_SPACES,
     HOST,
     KERNEL,
     SIMD_CALLEE,
@@ -24,6 +25,7 @@ from ascend_sim.toolchain.functions import (
     Function,
     functions_by_line,
 )
+from ascend_sim.toolchain.restrictions import check_library_use
 from ascend_sim.toolchain.tokens import Tokens
 
 # What each sort of function may call. The first is the qualifier to advise.
@@ -54,16 +56,6 @@ class _Call(NamedTuple):
     line: int
 
 
-def refuse_virtual(tokens: Tokens) -> None:
-    for index in tokens.find("virtual"):
-        head = tokens.original[tokens.statement_start(index) : tokens.end_of_head(index)]
-        is_function = "(" in head
-        members = () if is_function else map(tokens.at, tokens.body_of(index))
-        if EXECUTION_SPACES.intersection([*head, *members]) - {HOST}:
-            what = "virtual functions" if is_function else "virtual inheritance"
-            raise tokens.error(index, f"device code has no {what}", fix="choose the type with a template parameter")
-
-
 def check_calls(tokens: Tokens, assembly: str, *, simt: bool) -> None:
     graph = _CallGraph(tokens, assembly, simt=simt)
     refused = list(graph.refused_calls())
@@ -77,6 +69,7 @@ def check_calls(tokens: Tokens, assembly: str, *, simt: bool) -> None:
         why = "the vendor lists recursion at run time among the things that device code does not support"
         fix = "write a loop, or make the depth a template parameter and end it with `if constexpr`"
         raise CompileError([Finding("compile", "error", "device code calls itself", cycle, why=why, help=fix)])
+    check_library_use(tokens, graph.calls_by_line())
 
 
 class _CallGraph:
@@ -115,7 +108,7 @@ class _CallGraph:
                     inlined.append(here)
                 if here:
                     caller, file, line = here if here in inlined else owner, here.file, here_line
-                if called:
+                if called in self._symbols:
                     callee = self._symbols[called][1]
                     if callee and not self._may_call(caller, callee):
                         yield _Call(caller, callee, file, line)
@@ -123,34 +116,48 @@ class _CallGraph:
                         waiting.append((called, caller, file, line))
 
     def recursion(self) -> list[Location]:
-        """The calls of one cycle that device code reaches. That of a `constexpr` function may never run."""
-        calls: dict[str, dict[str, Location]] = {}
-        waiting = [symbol for symbol, (_, own) in self._symbols.items() if own and _sort(own) not in (HOST, None)]
-        while waiting:
-            if (symbol := waiting.pop()) not in calls:
-                steps = (step for step in self._steps(symbol) if step[2])
-                calls[symbol] = {
-                    called: Location(here.file, line, "this call leads back here")
-                    for here, line, called in steps
-                    if here and not here.is_constexpr
-                }
-                waiting += calls[symbol]
+        """The calls of one cycle that device code reaches."""
+        calls = {
+            symbol: {
+                called: Location(file, line, "this call leads back here") for file, line, called in steps if called
+            }
+            for symbol, steps in self._device_code.items()
+        }
         try:
             TopologicalSorter(calls).prepare()
         except CycleError as error:
             return [calls[caller][called] for called, caller in pairwise(error.args[1])]
         return []
 
+    def calls_by_line(self) -> dict[tuple[str, int], set[str]]:
+        """Each line that device code reaches, with the symbols that it calls."""
+        lines = defaultdict(set)
+        for file, line, called in chain.from_iterable(self._device_code.values()):
+            lines[file, line].add(called)
+        return lines
+
+    @cached_property
+    def _device_code(self) -> dict[str, list[tuple[str, int, str]]]:
+        """The steps of each symbol that it reaches, but not those of `constexpr` functions, which may never run."""
+        reached: dict[str, list[tuple[str, int, str]]] = {}
+        waiting = [symbol for symbol, (_, own) in self._symbols.items() if own and _sort(own) not in (HOST, None)]
+        while waiting:
+            if (symbol := waiting.pop()) not in reached:
+                steps = self._steps(symbol)
+                reached[symbol] = [(at.file, line, called) for at, line, called in steps if at and not at.is_constexpr]
+                waiting += (called for _, _, called in reached[symbol] if called in self._symbols)
+        return reached
+
     def _steps(self, symbol: str) -> Iterator[tuple[Function | None, int, str]]:
-        """Each change of line, and each call of a symbol of the learner's."""
+        """Each change of line, and each call."""
         start = self._symbols[symbol][0]
         place = here = None
         for file, line, called in _LINE_OR_CALL.findall(self._assembly, start, self._assembly.find("\t.size\t", start)):
             if not called and (file, line) != place:
                 place, here = (file, line), self._function_at(file, line)
                 yield here, int(line), ""
-            elif place and (called := self._aliases.get(called, called)) in self._symbols:
-                yield here, int(place[1]), called
+            elif place and called:
+                yield here, int(place[1]), self._aliases.get(called, called)
 
     def _function_at(self, file_number: str, line: str) -> Function | None:
         return self._functions.get((self._files.get(file_number, ""), int(line)))

@@ -34,7 +34,7 @@ template <class In, class Out, class Bias, bool transA, bool transB> __aicore__ 
     int down = (t.M + t.singleCoreM - 1) / t.singleCoreM, across = (t.N + t.singleCoreN - 1) / t.singleCoreN;
     int m = GetBlockIdx() % down * t.singleCoreM, n = GetBlockIdx() / down % across * t.singleCoreN;
     int k = GetBlockIdx() / (down * across) * t.singleCoreK;
-    mm.SetTail(std::min(t.singleCoreM, t.M - m), std::min(t.singleCoreN, t.N - n), std::min(t.singleCoreK, t.Ka - k));
+    mm.SetTail(Std::min(t.singleCoreM, t.M - m), Std::min(t.singleCoreN, t.N - n), Std::min(t.singleCoreK, t.Ka - k));
     mm.SetTensorA(Gm<In>(a)[transA ? k * t.M + m : m * t.Ka + k], transA);
     mm.SetTensorB(Gm<In>(b)[transB ? n * t.Kb + k : k * t.N + n], transB);
     if (t.isBias) mm.SetBias(Gm<Bias>(bias)[n]);
@@ -63,8 +63,8 @@ template <bool sync> __aicore__ void Doubled(ARGUMENTS) {
     if (!sync) mm.template Iterate<false>();
     for (int n = 0; n < t.N; n += t.baseN) {
         for (int m = 0; m < t.M; m += t.baseM) {
-            uint16_t rows = std::min(t.baseM, t.M - m);
-            uint32_t columns = std::min(t.baseN, t.N - n);
+            uint16_t rows = Std::min(t.baseM, t.M - m);
+            uint32_t columns = Std::min(t.baseN, t.N - n);
             if (sync) assert(mm.Iterate());
             auto tile = in.AllocTensor<float>();
             mm.template GetTensorC<sync>(tile, 0, true);

@@ -41,10 +41,12 @@ inline constexpr bool is_floating_point_v = is_floating_point<T>::value;
 
 template <class T, class U>
 constexpr T min(const T first, const U second) {
+  static_assert(is_same_v<T, U>, "both numbers of `min` must have the same type");
   return second < first ? second : first;
 }
 template <class T, class U>
 constexpr T max(const T first, const U second) {
+  static_assert(is_same_v<T, U>, "both numbers of `max` must have the same type");
   return first < second ? second : first;
 }
 
