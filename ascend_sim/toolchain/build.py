@@ -198,7 +198,7 @@ def warm_torch() -> None:
 
 def _device(tokens: Tokens, options: BuildOptions) -> tuple[list[Definition], Path, Path]:
     """The kernels, the assembly and the object file."""
-    check_declarations(tokens)
+    check_declarations(tokens, simt=options.simt)
     rewritten = rewrite(tokens, device=True, simt=options.simt)
     more = [struct_copies.COPIES_AS_CALLS] if rewritten.copies_as_calls else []
     assembly = _compile(tokens, [*_flags(options, device=True), *more])

@@ -77,6 +77,7 @@ def test_both_numbers_have_one_type(name):
         ("__simt_vf__ __launch_bounds__(64)", "const unsigned int* y"),
         ("__simt_vf__", "uint32_t& y"),
         ("__simt_vf__", "int y[4]"),
+        ("__simd_vf__", "float* y"),
         ("__simd_vf__", "AscendC::LocalTensor<float>& y"),
         ("template <class T> __simd_vf__", "const AscendC::LocalTensor<T>& y"),
     ],
@@ -84,6 +85,32 @@ def test_both_numbers_have_one_type(name):
 def test_a_vector_function_cannot_reach_its_callers_variables(head, parameter):
     finding = refusal(f"{head} inline void f(__ubuf__ float* x,\n{parameter}) {{  // here\n}}\n" + kernel(""))
     assert "by value" in finding.help
+
+
+@pytest.mark.parametrize("sort", ["__simd_vf__", "__simt_vf__"])
+def test_a_vector_function_returns_nothing(sort):
+    assert "`void`" in refusal(f"{sort} inline int f(int n) {{  // here\nreturn n;\n}}\n" + kernel("")).message
+
+
+@pytest.mark.parametrize(
+    ("source", "advice"),
+    [
+        (kernel("x[threadIdx.x] = 1;  // here"), "GetBlockIdx"),
+        (kernel("if (n) { x[blockIdx.x] = 1; }  // here"), "GetBlockIdx"),
+        ("__aicore__ int f() {\nreturn blockDim.x;  // here\n}\n" + kernel("x[0] = f();"), "`__simt_vf__`"),
+        ("__simt_vf__ void f(__gm__ float* x) {\nx[AscendC::GetBlockIdx()] = 1;  // here\n}\n", "`blockIdx.x`"),
+        ("__simt_callee__ int f() {\nreturn AscendC::GetBlockNum();  // here\n}\n", "`gridDim.x`"),
+    ],
+)
+def test_cores_and_threads_have_built_ins_of_their_own(source, advice):
+    assert advice in refusal(source).help
+
+
+def test_a_core_may_have_variables_with_the_names_of_a_threads_built_ins():
+    body = "int blockIdx = AscendC::GetBlockIdx();\ndim3 blockDim(32);\nx[blockIdx] = blockDim.x;"
+    x = np.zeros(16, np.float32)
+    ascend_sim.compile(START + kernel(body)).k[1](x, 0)
+    assert x[0] == 32
 
 
 def test_an_address_space_may_stand_anywhere_in_the_type():

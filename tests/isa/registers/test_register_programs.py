@@ -5,7 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 SOURCE = """
-__simd_vf__ void interpret(__ubuf__ int32_t* data, const int32_t* code, uint32_t steps) {
+struct Program { int32_t words[200]; };
+__simd_vf__ void interpret(__ubuf__ int32_t* data, Program program, uint32_t steps) {
+  const int32_t* code = program.words;
   RegTensor<int32_t> r[4];
   MaskReg m[2] = {CreateMask<int32_t>(), CreateMask<int32_t, MaskPattern::M3>()};
   for (int i = 0; i < 4; ++i) Arange(r[i], i);
@@ -33,8 +35,8 @@ __simd_vf__ void interpret(__ubuf__ int32_t* data, const int32_t* code, uint32_t
 }
 __global__ __vector__ void program(__gm__ int32_t* x, __gm__ int32_t* given, uint32_t steps) {
   __ubuf__ int32_t data[512];
-  int32_t code[200];
-  for (uint32_t i = 0; i < 5 * steps; ++i) code[i] = given[i];
+  Program code{};
+  for (uint32_t i = 0; i < 5 * steps; ++i) code.words[i] = given[i];
   asc_copy_gm2ub(data, x, 2048);
   asc_sync();
   interpret(data, code, steps);
