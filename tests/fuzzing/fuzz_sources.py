@@ -12,7 +12,7 @@ from functools import cache
 from pathlib import Path
 
 from ascend_sim.findings import CompileError
-from ascend_sim.toolchain import rewrite, rewrite_simt, vector_functions
+from ascend_sim.toolchain import restrictions, rewrite, rewrite_simt, vector_functions
 from ascend_sim.toolchain.tokens import Tokens
 
 ROOT = Path(__file__).parents[2]
@@ -58,6 +58,7 @@ def damaged(dice):
 
 def rewritten(text, *, device=True, simt=False):
     tokens = Tokens((MARKER + text).encode(errors="surrogateescape"))
+    restrictions.check_declarations(tokens, simt=simt)
     rewrite.rewrite(tokens, device=device, simt=simt)
     return bytes(tokens).decode(errors="surrogateescape").removeprefix(MARKER)
 
