@@ -25,7 +25,7 @@ from ascend_sim.toolchain.functions import (
     Function,
     functions_by_line,
 )
-from ascend_sim.toolchain.restrictions import check_library_use
+from ascend_sim.toolchain.restrictions import check_library_use, has_only_cores
 from ascend_sim.toolchain.tokens import Tokens
 
 # What each sort of function may call. The first is the qualifier to advise.
@@ -65,7 +65,8 @@ def check_calls(tokens: Tokens, assembly: str, *, simt: bool) -> None:
     if firsts := {call.callee: call for call in causes}:
         calls = sorted(firsts.values(), key=lambda call: call[2:])
         raise CompileError([_finding(call) for call in calls[:MOST_ERRORS]])
-    if cycle := graph.recursion():
+    # The vendor's own SIMT kernels recurse.
+    if not simt and has_only_cores(tokens) and (cycle := graph.recursion()):
         why = "the vendor lists recursion at run time among the things that device code does not support"
         fix = "write a loop, or make the depth a template parameter and end it with `if constexpr`"
         raise CompileError([Finding("compile", "error", "device code calls itself", cycle, why=why, help=fix)])

@@ -44,6 +44,12 @@ def check_library_use(tokens: Tokens, calls: Mapping[tuple[str, int], set[str]])
             raise tokens.error(index, f"device code cannot use `std::{name}`, as the C++ library is host code", fix=fix)
 
 
+def has_only_cores(tokens: Tokens) -> bool:
+    """Are there kernels, and is none a SIMT kernel? Otherwise an `__aicore__` function may run in a thread."""
+    kernels = [set(map(tokens.at, _head(tokens, marker))) for marker in tokens.find(KERNEL)]
+    return bool(kernels) and all(head & KINDS_OF_CORE for head in kernels)
+
+
 def _library_name(symbol: str) -> str:
     """Of a function in `std`, or of a member's class. The functions that come from C have plain names."""
     mangled = _LIBRARY_SYMBOL.match(symbol)
@@ -68,8 +74,7 @@ def _check_vector_function(tokens: Tokens, marker: int) -> None:
 
 def _check_built_ins(tokens: Tokens) -> None:
     """A core knows its block, and a thread knows its place in the grid. Neither can ask the other's question."""
-    kernels = [set(map(tokens.at, _head(tokens, marker))) for marker in tokens.find(KERNEL)]
-    only_cores = bool(kernels) and all(head & KINDS_OF_CORE for head in kernels)
+    only_cores = has_only_cores(tokens)
     own_names = {tokens.at(index + 1) for index in tokens.find("dim3")}
     for use in tokens.find(*set(BUILT_INS) - own_names, *_OF_THE_CORE):
         name, before, after = tokens.at(use), tokens.at(use - 1), tokens.at(use + 1)

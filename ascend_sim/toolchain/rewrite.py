@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from ascend_sim.chips import Space
 from ascend_sim.toolchain.cache import digest
 from ascend_sim.toolchain.errors import is_template_library
+from ascend_sim.toolchain.local_variables import watch_local_variables
 from ascend_sim.toolchain.rewrite_simt import launch_bound, rewrite_simt, variable_as_function
 from ascend_sim.toolchain.struct_copies import expose_copies
 from ascend_sim.toolchain.tokens import Tokens
-from ascend_sim.toolchain.unset_variables import watch_unset_variables
 from ascend_sim.toolchain.vector_functions import rewrite_vector_functions
 
 ADDRESS_SPACES = {
@@ -73,7 +73,7 @@ def rewrite(tokens: Tokens, *, device: bool, simt: bool) -> Rewritten:
     for index in tokens.find(*ADDRESS_SPACES):
         _on_chip_variables(tokens, index)
     if device:
-        watch_unset_variables(tokens)
+        watch_local_variables(tokens)
     for index in tokens.find("<<<"):
         _launch(tokens, index)
     kernels = (_kernel(tokens, index, device=device, simt=simt) for index in tokens.find("__global__"))

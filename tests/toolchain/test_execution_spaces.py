@@ -186,6 +186,13 @@ def test_what_device_code_does_not_support(name):
     assert [place.text.partition("// ")[2] for place in failure.value.findings[0].locations] == ["here"] * lines
 
 
+def test_a_simt_kernel_may_recurse():
+    source = "__aicore__ int f(int n) {\nreturn n ? n * f(n - 1) : 1;\n}\n" + kernel("x[0] = f(5);", "__global__")
+    x = np.zeros(1, np.int32)
+    ascend_sim.compile(source).k[1, 1](x)
+    assert x[0] == 120
+
+
 def test_the_host_and_the_compiler_may_recurse():
     source = """
     int on_host(int n) { return n ? on_host(n - 1) : 0; }

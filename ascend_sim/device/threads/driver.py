@@ -94,12 +94,12 @@ class Driver:
             case "threads.bound", [bound]:
                 message = f"this vector function is started with {blocks.thread_problem(self.names.block, bound)}"
                 raise call.fault("bad-argument", message)
+            case "threads.large_array", [name, size]:
+                _check_stack(call, name, size)
             case "fault.stack", _:
                 self.program.crashed = True
                 message = f"a thread's stack has overflowed its {limits.THREAD_STACK_BYTES // 1024} KiB"
-                fix = (
-                    "look for endless recursion or a large local array; on the chip a thread has 1152 bytes by default"
-                )
+                fix = f"look for endless recursion or a large local array; a chip has {blocks.STACK_BYTES} bytes"
                 raise call.fault("crash", message, help=fix)
             case name, _ if name.startswith(("fault.", "threads.")) or name in ("debug.assert", "debug.trap"):
                 DECLARATIONS[name](call, *arguments)
@@ -231,3 +231,15 @@ def beyond_our_limits(call: Call, detail: int) -> Steps:
         "threads.no_memory": "this computer has too little memory to check these threads",
     }
     raise call.fault("limit", problems[call.name])
+
+
+def _check_stack(call: Call, array: str, size: int) -> None:
+    if size > blocks.STACK_BYTES:
+        call.report(
+            "capacity",
+            f"`{array}` takes {size} bytes, and a thread's stack has {blocks.STACK_BYTES} by default",
+            "warning",
+            why="an array that is too large for registers goes on the stack, unless the optimiser does away with it",
+            on_chip="the stack overflows, and the kernel fails or its results are wrong",
+            help="keep it in UB, or set `simt_stack_size` in the file given to `aclInit` (which is not read here)",
+        )

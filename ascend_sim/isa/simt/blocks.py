@@ -7,6 +7,7 @@ from ascend_sim.chips import Chip, Space
 from ascend_sim.chips.parts import KB
 
 MOST_THREADS = 2048
+STACK_BYTES = 1152  # For each thread, unless the file given to `aclInit` sets another size.
 SMALLEST_CACHE, LARGEST_CACHE = 32 * KB, 128 * KB
 REGISTERS = {256: 127, 512: 64, 1024: 32, 2048: 16}  # For each thread, by the launch bound.
 

@@ -144,7 +144,7 @@ __global__ void uneven_loop() {
     asc_syncthreads();  // one
   }
 }
-__aicore__ int deep(int n) { volatile int huge[1 << 20]; return huge[n] = n; }  // overflow
+__aicore__ int deep(int n) { return n < 0 ? 0 : 1 + deep(n + 1); }  // overflow
 __global__ void failing(int* x, int how) {
   if (ID != 70) return;
   if (how == 0) assert(x[0] == 1);  // assert

@@ -39,6 +39,7 @@ int64_t ascend_sim_send();
 void ascend_sim_access(const volatile void* pointer, size_t size, bool writes, bool automatic);
 void ascend_sim_reference(const volatile void* pointer);
 void ascend_sim_unset(const char* name, const volatile void* variable, size_t bytes) noexcept;
+void ascend_sim_large_array(const char* name, size_t bytes) noexcept;
 int64_t ascend_sim_sub_block();
 int64_t ascend_sim_sub_blocks();
 bool ascend_sim_is_cube();

@@ -1,28 +1,19 @@
-"""Has the runtime watch each local number, or array of numbers, that is declared without a value."""
+"""Tells the runtime of each local number, or array of numbers, that has no value yet or may overflow a stack."""
 
 import re
 from collections.abc import Iterator
 
 from ascend_sim.toolchain.tokens import Tokens
 
-_NUMBERS = (
-    "float",
-    "double",
-    "int",
-    "long",
-    "unsigned",
-    "signed",
-    "size_t",
-    "int32_t",
-    "uint32_t",
-    "int64_t",
-    "uint64_t",
-)
+LARGE_ARRAY_BYTES = 512  # A thread's registers hold less.
+_WIDE = {"float", "double", "int", "long", "unsigned", "signed", "size_t", "int32_t", "uint32_t", "int64_t", "uint64_t"}
+_NARROW = {"char", "short", "half", "bfloat16_t", "int8_t", "uint8_t", "int16_t", "uint16_t"}
+_NUMBERS = _WIDE | _NARROW
 _BEFORE_BLOCKS = {")", ";", "{", "}", ":", "else", "do", "try", "const", "noexcept", "mutable"}
 _TYPE_WITH_PARENTHESES = re.compile(r"\b(?:struct|class|union|namespace) .*\b(?:__attribute__|alignas|decltype)\b")
 
 
-def watch_unset_variables(tokens: Tokens) -> None:
+def watch_local_variables(tokens: Tokens) -> None:
     """Taking a variable's address also gives its loads a hook, which is where a read of it shows."""
     types = {
         *_NUMBERS,
@@ -32,12 +23,16 @@ def watch_unset_variables(tokens: Tokens) -> None:
         if tokens.statement_start(start) != start or not _in_block(tokens, start):
             continue
         first = start + 1
-        while tokens.at(start) in _NUMBERS and tokens.at(first) in (*_NUMBERS, "char", "short"):
+        while tokens.at(start) in _NUMBERS and tokens.at(first) in _NUMBERS:
             first += 1
         end = next((index for index in tokens.outermost(first) if tokens.at(index) in ";}"), len(tokens))
         is_watched = f"::ascend_sim::is_watched<{tokens.text(range(start, first))}>"
-        for name in _without_values(tokens, first, end) if tokens.at(end) == ";" else ():
-            tokens[end] += f' ::ascend_sim_unset("{name}", __builtin_addressof({name}), {is_watched} * sizeof {name});'
+        for name, *rest in _declarators(tokens, first, end) if tokens.at(end) == ";" else ():
+            size = f"sizeof {name}"
+            if rest[:1] == ["["]:
+                tokens[end] += f' if ({size} > {LARGE_ARRAY_BYTES}) ::ascend_sim_large_array("{name}", {size});'
+            if set(rest) <= {"["} and tokens.at(start) not in _NARROW:
+                tokens[end] += f' ::ascend_sim_unset("{name}", __builtin_addressof({name}), {is_watched} * {size});'
 
 
 def _is_parameter(tokens: Tokens, keyword: int) -> bool:
@@ -53,8 +48,9 @@ def _in_block(tokens: Tokens, index: int) -> bool:
     return not any(re.search(r"(?<!\bif )\bconst(?:expr|eval)\b", heading) for heading in headings)
 
 
-def _without_values(tokens: Tokens, first: int, end: int) -> Iterator[str]:
+def _declarators(tokens: Tokens, first: int, end: int) -> Iterator[list[str]]:
+    """The words of each that starts with its name, without what brackets enclose."""
     for declarator in tokens.split(first, end):
         words = [tokens.at(index) for index in tokens.outermost(declarator.start, declarator.stop)]
-        if words and words[0].isidentifier() and set(words[1:]) <= {"["}:
-            yield words[0]
+        if words and words[0].isidentifier():
+            yield words
