@@ -165,7 +165,7 @@ def test_doctor_says_what_to_install(absent, status, advice, cli, tmp_path):
     for tool in {"as", "ld", "ar", "addr2line", "g++", "bwrap"} - {absent}:
         if shutil.which(tool):
             (tmp_path / tool).symlink_to(shutil.which(tool))
-    compiler = {"ASCEND_SIM_CXX": shutil.which("g++")} if absent != "g++" else {}
+    compiler = {"ASCEND_SIM_CXX": "g++" if absent == "g++" else shutil.which("g++")}
     done = cli("doctor", env=os.environ | compiler | {"PATH": str(tmp_path)})
     assert done.returncode == status
     assert advice in done.stdout.partition("not found. ")[2]
