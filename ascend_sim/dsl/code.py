@@ -94,6 +94,11 @@ class Code:
         self.emit(f"{cpp_type} {name}{f' = {initial}' if initial else ''};", *operands)
         return name
 
+    def array(self, element: str, items: Sequence[str], wish: str) -> str:
+        name = self.fresh(f"{element}*", wish)
+        self.emit(f"{element} {name}[{max(len(items), 1)}] = {{{', '.join(items)}}};")
+        return name
+
     def constant(self, cpp_type: str, initial: str, wish: str) -> str:
         """Before the kernel, where a template can take it."""
         name = self.fresh(cpp_type, wish)

@@ -74,6 +74,30 @@ def test_the_generated_ascend_c_is_a_kernel_of_its_own(python, tmp_path, monkeyp
     np.testing.assert_array_equal(y, 3 * x)
 
 
+def test_bit_masks_and_shapes_are_arrays_that_a_device_has(python):
+    kernel = python("""
+        import asc
+        @asc.jit
+        def kernel(y, mask):
+            a, y_gm = asc.LocalTensor(asc.half, asc.TPosition.VECIN, 0, 128), asc.GlobalTensor()
+            y_gm.set_global_buffer(y)
+            asc.duplicate(a, 1, 128)
+            for i in range(2):
+                asc.pipe_barrier(asc.PipeID.PIPE_V)
+                asc.adds(a, a, 2, [mask << i, 1], 1, asc.UnaryRepeatParams())
+            asc.pipe_barrier(asc.PipeID.PIPE_ALL)
+            asc.data_copy(y_gm, a, 128)
+            empty = asc.ShapeInfo()
+            asc.dump_tensor(a, 0, 4, asc.ShapeInfo([2, 2]))
+    """)["kernel"]
+    y, expected = ascend_sim.empty(128, np.float16), np.ones(128)
+    run = kernel[1](y, 0b101)
+    expected[:4], expected[64] = 3, 5
+    np.testing.assert_array_equal(y, expected)
+    assert re.search(r"\[\[3\.0*, ?3\.0*\],\s+\[3\.0*, ?3\.0*\]\]", run.output)
+    assert "std::" not in dsl.ascend_c(kernel)
+
+
 def kernel_with(python, body):
     heading = """
         import asc, math

@@ -140,8 +140,8 @@ def dump_tensor(
         code.emit(f"asc_dump_ubuf<{view.dtype.cpp}>({view._pointer(offset)}, {label});", tensor)
         return
     if shape is not None:
-        sizes = ", ".join(str(values.constant(each, "a size")) for each in shape)
-        label += f", ShapeInfo({len(shape)}, std::array<uint32_t, {len(shape)}>{{{sizes}}}.data())"
+        sizes = code.array("uint32_t", [str(values.constant(each, "a size")) for each in shape], "sizes")
+        label += f", ShapeInfo({len(shape)}, {sizes})"
     unit = {MemLoc.GM: "", MemLoc.UB: "AIV"}.get(view.memloc, "AIC")
     with locked("S", unit, [view._memory.slot]):
         code.emit(f"DumpTensor({view._at(offset)}, {label});", tensor, unit=unit)

@@ -74,8 +74,7 @@ def spelt(kind: str, value: Any, what: str, dtypes: dict[str, tuple[DType, str]]
     if family == "mask" and isinstance(value, list | tuple):
         if len(value) != 2:
             raise MistakeError(f"{what} must be a count, or a list of two 64-bit words")
-        words = ", ".join(spelt("scalar.uint64", word, what, {}) for word in value)
-        return f"std::array<uint64_t, 2>{{{words}}}.data()"
+        return current().array("uint64_t", [spelt("scalar.uint64", word, what, {}) for word in value], "mask")
     if family == "const":
         values.constant(value, what, CONSTANT_HELP)
     if family in ("int", "mask", "const"):

@@ -246,8 +246,8 @@ def array(dtype: object, items: Sequence[Number]) -> list[Any]:
 class ShapeInfo(Declared):
     def __init__(self, shape: Any = (), original_shape: Any = None, data_format: Any = ENUMS["DataFormat"].ND) -> None:
         def listed(sizes: Sequence[Number]) -> str:
-            words = ", ".join(spelt("scalar.uint32", size, "a size", {}) for size in sizes)
-            return f"{len(sizes)}, std::array<uint32_t, {len(sizes)}>{{{words}}}.data()"
+            words = [spelt("scalar.uint32", size, "a size", {}) for size in sizes]
+            return f"{len(sizes)}, {current().array('uint32_t', words, 'sizes')}"
 
         parts = listed(shape), listed(original_shape or shape), spelt("DataFormat", data_format, "`data_format`", {})
         self._text = current().declare("ShapeInfo", f"ShapeInfo({', '.join(parts)})")
