@@ -29,8 +29,8 @@ def watch_local_variables(tokens: Tokens) -> None:
         is_watched = f"::ascend_sim::is_watched<{tokens.text(range(start, first))}>"
         for name, *rest in _declarators(tokens, first, end) if tokens.at(end) == ";" else ():
             size = f"sizeof {name}"
-            if rest[:1] == ["["]:
-                tokens[end] += f' if ({size} > {LARGE_ARRAY_BYTES}) ::ascend_sim_large_array("{name}", {size});'
+            if rest[:1] == ["["]:  # With no `if`: even one that is folded leaves a basic block, which would be timed.
+                tokens[end] += f' ::ascend_sim_large_array("{name}", ({size} > {LARGE_ARRAY_BYTES}) * {size});'
             if set(rest) <= {"["} and tokens.at(start) not in _NARROW:
                 tokens[end] += f' ::ascend_sim_unset("{name}", __builtin_addressof({name}), {is_watched} * {size});'
 

@@ -36,3 +36,22 @@ def test_no_far_index_reads_in_silence(build, gib):
     for launch in (build(FAR).by_a_thread[1, 1], build(FAR).by_the_scalar_unit[1]):
         run = launch(np.ones(8, np.float32), ascend_sim.empty(1), gib << 28, check=False)
         assert [each.severity for each in run.findings] == ["error"]
+
+
+HOLDING = """#include "simt_api/asc_simt.h"
+#define COPY(name, declaration, held) __global__ void name(float* x, float* z) { \\
+    for (int i = 0; i < 500; ++i) { declaration; held = x[0]; z[threadIdx.x] = held; } }
+COPY(given, float held = 0, held)
+COPY(unset, float held, held)
+COPY(small, float held[4], held[i % 4])
+COPY(large, float held[200], held[i % 4])
+COPY(narrow, int16_t held[4], held[i % 4])
+"""
+
+
+@pytest.mark.parametrize("name", ["unset", "small", "large", "narrow"])
+def test_watching_a_variable_costs_no_estimated_time(build, name):
+    def estimate(kernel):
+        return kernel[1, 1024](np.ones(8, np.float32), ascend_sim.empty(1024)).estimated_us
+
+    assert estimate(getattr(build(HOLDING), name)) == estimate(build(HOLDING).given)
