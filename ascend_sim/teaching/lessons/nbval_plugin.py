@@ -5,11 +5,14 @@ import os
 import re
 from collections.abc import Generator, Iterable
 from contextlib import ExitStack
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
+import nbval.kernel
 import pytest
+from jupyter_client.manager import KernelManager
 from nbval.plugin import IPyNbCell
 
 from ascend_sim.teaching.contents import is_translation
@@ -43,6 +46,10 @@ class Nearly(str):
 def pytest_configure(config: pytest.Config) -> None:
     os.environ.update(lesson_environment())
     config.option.nbval_cell_timeout = CELL_TIMEOUT_SECONDS
+    # Over TCP, another process can take a port between its being picked and its being bound, which kills the kernel.
+    sockets = TemporaryDirectory()
+    config.add_cleanup(sockets.cleanup)
+    nbval.kernel.KernelManager = partial(KernelManager, transport="ipc", ip=f"{sockets.name}/kernel")
 
 
 def pytest_ignore_collect(collection_path: Path) -> bool | None:
