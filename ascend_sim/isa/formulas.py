@@ -142,8 +142,10 @@ def saturated(values: Array, target: NumberType) -> Array:
 def flushed(values: Array, target: NumberType) -> Array:
     """With zero in place of what would be subnormal in `target`."""
     assert target.grid
-    subnormal = np.abs(values) < 2.0**target.grid.least_exponent
-    return np.where(subnormal, values * 0, values) if np.count_nonzero(subnormal) else values
+    sizes, least = np.abs(values), 2.0**target.grid.least_exponent
+    if sizes.size and sizes.item(sizes.argmin()) >= least:  # Quicker than `min`; a NaN fails the test.
+        return values
+    return np.where(sizes < least, values * 0, values)
 
 
 def _is_native(number_type: NumberType) -> bool:

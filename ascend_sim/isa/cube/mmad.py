@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,7 +22,6 @@ RESULT_ALIGNMENT = 1024
 SELF_ORDERING_FRACTALS = 10  # From this many fractals of C on, one Mmad needs no barrier after another.
 MX_GROUP = 32
 
-_STRIP_ROWS = {size: np.dtype(f"V{SIDE * size}") for size in (4, 8)}
 _FP8 = [(a, b, FLOAT) for a in (types.FP8_E4M3FN, types.FP8_E5M2) for b in (types.FP8_E4M3FN, types.FP8_E5M2)]
 _FP4 = [(a, b, FLOAT) for a in (types.FP4X2_E2M1, types.FP4X2_E1M2) for b in (types.FP4X2_E2M1, types.FP4X2_E1M2)]
 _COMMON = [(INT8, INT8, INT32), *((each, each, FLOAT) for each in (HALF, BFLOAT16, FLOAT))]
@@ -230,14 +229,14 @@ def _expanded(k: int, stored: Array, indices: Array) -> Array:
     return np.asarray((kept.reshape(len(kept), -1, 2, 1) * chosen).sum(axis=2).reshape(len(kept), -1)[:, :k])
 
 
-def _in_strips(product: Array) -> Array:
-    """Each row of a strip moves as one item, since NumPy is slow over short rows."""
-    rows = product.view(_STRIP_ROWS[product.itemsize]).T.copy()
-    return np.ndarray((*rows.shape, SIDE), product.dtype, rows)
+@lru_cache(maxsize=256)
+def _strip_order(rows: int, columns: int) -> Array:
+    """Where each row of each strip is in a plain matrix. `take` moves short rows faster than a transposing copy."""
+    return np.arange(rows * columns // SIDE).reshape(rows, -1).T.copy()
 
 
 def _float_product(left: Array, right: Array, start: Array | None = None) -> Array:
-    product = _in_strips(left @ right.T)
+    product: Array = left.dot(right.T).reshape(-1, SIDE).take(_strip_order(len(left), len(right)), 0)
     return product if start is None else np.add(product, start, out=product)
 
 

@@ -5,9 +5,8 @@ byte's mark of unwritten data, and whether anything needs it.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial, reduce
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,8 +19,7 @@ Rows = slice | Array
 REACH = layout.SPACE_BYTES // 2  # Past UB's end, since a load's surplus lanes may be there.
 
 
-@dataclass(frozen=True)
-class Memory:
+class Memory(NamedTuple):
     """What a function works on."""
 
     data: Array
@@ -76,6 +74,7 @@ class Batch:
         self.outputs = [
             (lanes, slice(start, end, width)) for lanes, start in zip(operation.outputs, starts, strict=False)
         ]
+        self._step_rows = _rows(group.steps)
         self.slots = slice(group.first_slot, end)
         self.mask_rows = _rows(group.source_slots[:, -1]) if operation.mask else None
         self.mask_known = operation.mask is None or bool(known[group.source_slots[:, -1]].all())
@@ -101,22 +100,27 @@ class Batch:
 
     def runner(self) -> Callable[[Memory], None]:
         """`run`, or a shortcut to it for plain arithmetic on whole registers."""
-        operation = self.operation
-        plain = not (operation.scalar or operation.numbered or operation.counter) and len(self._targets) == 1
-        if not (plain and self.mask_known and self._mask is None and operation.masking in ("zero", "merge")):
+        operation, compute = self.operation, self.operation.compute
+        plain = not (operation.numbered or operation.counter or operation.masking == "select")
+        if not (plain and compute and len(self._targets) == 1 and self.mask_known and self._mask is None):
             return self.run
-        compute, (target,) = operation.compute, self._targets
         sources = self._sources[: -1 if operation.masking == "merge" else None]
-        if compute is None or not all(isinstance(rows, slice) for _, rows in sources):
+        if not all(isinstance(rows, slice) for _, rows in sources):
             return self.run
-        views = [view[rows] for view, rows in sources]
+        views, (target,) = [view[rows] for view, rows in sources], self._targets
+        no_mask = [None] * (operation.masking == "given")
+        if operation.scalar:
+            return lambda memory: target.__setitem__(..., compute(*views, self._scalars(memory), *no_mask))
         if isinstance(compute, np.ufunc):
             return lambda _: compute(*views, out=target)
-        return lambda _: target.__setitem__(..., compute(*views))
+        arguments = (*views, *no_mask)
+        return lambda _: target.__setitem__(..., compute(*arguments))
 
     def _scalars(self, memory: Memory) -> Array:
+        """A column. Each lies at the start of its step's word."""
         assert self.operation.scalar
-        return memory.scalars.take(self.steps)[:, None].view(self.operation.scalar.storage)[:, :1]
+        shape, dtype = memory.scalars.shape, self.operation.scalar.storage
+        return np.ndarray((*shape, 1), dtype, memory.scalars, 0, (8, 0))[self._step_rows]
 
     def run(self, memory: Memory) -> None:
         operation, mask = self.operation, self.mask

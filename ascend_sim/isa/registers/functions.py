@@ -67,7 +67,7 @@ def too_long(call: Call, most: int) -> Steps:
 
 def _native(core: Core, slot: int, dtype: np.dtype[Any], count: int) -> Array:
     address = core.header[layout.GM_SLOTS + slot]
-    return np.frombuffer(ctypes.string_at(address, count * dtype.itemsize) if count else b"", dtype)
+    return np.frombuffer((ctypes.c_char * (count * dtype.itemsize)).from_address(address).raw if count else b"", dtype)
 
 
 def _scalars(core: Core, count: int) -> Array:

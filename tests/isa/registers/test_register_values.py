@@ -197,3 +197,28 @@ def test_the_benchmarks_softmax(random, shape):
     softmax[2](x, y, *shape)
     powers = np.exp(x - x.max(1, keepdims=True))
     np.testing.assert_allclose(y, powers / powers.sum(1, keepdims=True), rtol=1e-5)
+
+
+QUOTIENTS = """
+CASE(divide, float, float) {
+  RegTensor<float> a, b;
+  MaskReg all = CreateMask<float>();
+  LoadAlign(a, in);
+  LoadAlign(b, in + 64);
+  Div(a, a, b, all);
+  StoreAlign(out, a, all);
+}
+"""
+
+
+@pytest.mark.parametrize("neighbour", [3.0, 0.0, np.nan, np.inf])
+@pytest.mark.parametrize(
+    ("a", "b", "expected"),
+    [(2.0**-126, 1, 2.0**-126), (2.0**-126, 2, 0.0), (-(2.0**-127), 0.25, -0.0), (2.0**-100, 2.0**-127, np.inf)],
+)
+def test_div_flushes_subnormals_whatever_the_other_lanes_hold(functions, neighbour, a, b, expected):
+    operands = np.ones((2, 64), np.float32)
+    operands[0, 0], operands[:, 9] = neighbour, (a, b)
+    _, result = functions(QUOTIENTS)("divide", operands.ravel())
+    np.testing.assert_equal(result[[0, 1, 9]], np.float32([neighbour, 1, expected]))
+    assert np.signbit(result[9]) == np.signbit(expected)
