@@ -35,6 +35,7 @@ WORKER_COMMAND = python_command(
 _COMMON = [
     "-gdwarf-4",  # With version 5, binutils 2.40 names the wrong file for the first function.
     "-fabi-version=17",  # That of g++ 12. An older addr2line cannot read the names that later ones make.
+    "-fno-canonical-system-headers",  # We know our headers by their paths, which may lead through a link.
     *("-g1", "-fPIC", "-fno-strict-aliasing", "-fcf-protection=none", "-fno-stack-protector", "-U_FORTIFY_SOURCE"),
     *("-Werror=return-type", "-Werror=narrowing", "-fmax-errors=8", "-fdiagnostics-plain-output"),
     *("-fsigned-char", "-ffp-contract=off", "-isystem", str(INCLUDE), f"-DASCEND_SIM_BASE={layout.BASE}"),
