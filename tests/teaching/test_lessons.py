@@ -217,6 +217,8 @@ def test_under_another_compiler_only_last_digits_may_differ():
     assert stored == "8 cores, 45,907 cycles; estimated 27.40 µs; 89%"
     for old, new in (("8 cores", "9 cores"), ("45,920", "46,020"), ("27.41", "27.51"), ("µs", "ms"), ("88", "90")):
         assert stored != stored.replace(old, new)
+    assert Nearly("19.1 µs") == "19.0 µs"
+    assert Nearly("19.1 µs") != "18.9 µs"
 
 
 def test_nbval_accepts_a_build_and_catches_changed_quotes_outputs_and_errors(course):

@@ -1,10 +1,10 @@
 """A pytest plug-in that makes nbval run a notebook as the build does, and check the values that its prose quotes."""
 
-import math
 import os
 import re
 from collections.abc import Generator, Iterable
 from contextlib import ExitStack
+from decimal import Decimal
 from functools import cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -27,20 +27,24 @@ _NUMBER = re.compile(r"(\d+(?:,\d{3})*(?:\.\d+)?)")
 
 
 class Nearly(str):
-    """Text whose numbers may be off by 0.1%, and whose percentages by a point.
+    """Text whose numbers may be off by 0.1%, or by one in the last decimal, and whose percentages by a point.
 
     Releases of g++ cut scalar code into slightly different basic blocks, which the time model counts.
     """
 
     def __eq__(self, other: object) -> bool:
         mine, theirs = _NUMBER.split(self), _NUMBER.split(str(other))
-        return mine[::2] == theirs[::2] and all(
-            math.isclose(*(float(each.replace(",", "")) for each in pair), rel_tol=1e-3, abs_tol=unit.startswith("%"))
-            for *pair, unit in zip(mine[1::2], theirs[1::2], mine[2::2], strict=True)
-        )
+        return mine[::2] == theirs[::2] and all(map(_is_near, mine[1::2], theirs[1::2], mine[2::2]))
 
     def __ne__(self, other: object) -> bool:
         return not self == other
+
+
+def _is_near(first: str, second: str, unit: str) -> bool:
+    one, other = (Decimal(each.replace(",", "")) for each in (first, second))
+    decimals = len(first.partition(".")[2])
+    slack = 1 if unit.startswith("%") else Decimal(10) ** -decimals if decimals else 0
+    return abs(one - other) <= max(one / 1000, slack)
 
 
 def pytest_configure(config: pytest.Config) -> None:
