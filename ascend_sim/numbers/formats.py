@@ -23,7 +23,8 @@ class Grid:
 
     def step_exponent(self, exponent: Array) -> Array:
         """The n for which neighbouring values from 2**exponent up are 2**n apart."""
-        return np.maximum(exponent, self.least_exponent) - self.mantissa_bits
+        step: Array = np.maximum(exponent, self.least_exponent) - self.mantissa_bits
+        return step
 
 
 class TaperedGrid(Grid):

@@ -84,7 +84,9 @@ def convert(
         converted = convert(parts, source.part, target.part, mode, saturate=saturate, keep_nan=keep_nan)
         return formats.join_parts(converted, target.storage)
     if values.size >= _TABLE_FROM and values.dtype == source.storage and _gains_from_table(source, target):
-        return _table(source, target, mode, saturate, keep_nan).take(values.view(f"u{source.size}"), mode="wrap")
+        table = _table(source, target, mode, saturate, keep_nan)
+        found: Array = table.take(values.view(f"u{source.size}"), mode="wrap")
+        return found
     result = _convert(values, source, target, mode, saturate, keep_nan)
     return result.copy() if np.may_share_memory(result, values) else result
 

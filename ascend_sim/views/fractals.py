@@ -43,7 +43,7 @@ class Layouts(Figure):
     def scene(self) -> Scene:
         scene, pitch = Scene(), (WIDTH - 2 * MARGIN + GAP) / len(self.layouts)
         grids = {name: layout.offsets() for name, layout in self.layouts.items()}
-        tallest, widest = np.max([grid.shape for grid in grids.values()], axis=0)
+        tallest, widest = (max(grid.shape[axis] for grid in grids.values()) for axis in (0, 1))
         side = min((pitch - GAP) / widest, 260 / tallest, 12)
         top, below = 62, 62 + tallest * side + 30
         fills = [(colour, 0.35 + 0.2 * shade) for colour in SERIES for shade in range(SHADES)] + [("S", 0.2)]

@@ -46,7 +46,7 @@ class Differences(Figure):
         places = np.flatnonzero(self.wrong)
         if not len(places):
             return "Nothing differs."
-        lines = [f"First: {self._element(places[0])}", f"Last: {self._element(places[-1])}"][: len(places)]
+        lines = [f"First: {self._element(int(places[0]))}", f"Last: {self._element(int(places[-1]))}"][: len(places)]
         return "\n".join(lines + [f"Unwritten: {self.unwritten.sum():,}"] * bool(self.unwritten.any()))
 
     def scene(self) -> Scene:

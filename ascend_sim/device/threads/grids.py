@@ -47,7 +47,7 @@ class ThreadLaunch(Launch):
                 started += 1
             place = running.popleft()
             stalled = driver.advance(place, self._shared_array)
-            self._progress[0] = max(queue.words[0] - len(running) - 1, 0)
+            self._progress[0] = max(int(queue.words[0]) - len(running) - 1, 0)
             waits = waits + 1 if stalled else 0
             if stalled is not None:
                 running.append(place)

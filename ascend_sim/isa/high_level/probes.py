@@ -33,7 +33,7 @@ class Probe(np.ndarray[Any, Any]):
         self.passes += passes_of(function, -(-marks.size // LANES))
         return Probe.of(marks, self.passes)
 
-    def __array_ufunc__(self, ufunc: np.ufunc, method: Any, *inputs: Any, **options: Any) -> "Probe":
+    def __array_ufunc__(self, ufunc: np.ufunc, method: Any, *inputs: Any, **options: Any) -> "Probe":  # type: ignore[override, unused-ignore]
         if method == "__call__":
             return self.after(ufunc.__name__, *inputs)
         axis = options["axis"]

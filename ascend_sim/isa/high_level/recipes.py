@@ -166,7 +166,7 @@ class _Dish:
         self.recipe, self.outs, self.stored = recipe, outs, stored
         self.reads = [source for source in sources if isinstance(source, Footprint)]
         self.constants = [(place, each) for place, each in enumerate(sources) if not isinstance(each, Footprint)]
-        self.decoders = [np.asarray if stored else read.operand.type.decode for read in self.reads]
+        self.decoders: list[Any] = [np.asarray if stored else read.operand.type.decode for read in self.reads]
         self.encoders = [np.asarray if stored else _encoder(call, out.operand.type) for out in outs]
 
     def _results(self, arguments: list[Any]) -> tuple[Any, ...]:

@@ -14,7 +14,7 @@ from ascend_sim.numbers.types import FLOAT
 from ascend_sim.timing.high_level import LANES, passes_of
 
 # Philox4x32, from Salmon and others, "Parallel random numbers: as easy as 1, 2, 3" (2011).
-_MULTIPLIERS = np.array([0xD2511F53, 0xCD9E8D57], np.uint32)
+_MULTIPLIERS: Any = np.array([0xD2511F53, 0xCD9E8D57], np.uint32)
 _KEY_STEPS = np.array([0x9E3779B9, 0xBB67AE85], np.uint32)
 _FRACTION_BITS = 23
 

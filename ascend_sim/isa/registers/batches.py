@@ -264,7 +264,7 @@ class TransferBatch(Batch):
         operation = self.operation
         if operation.places:
             return np.asarray(self.addresses[:, None] + operation.places(self.numbers, *self._controls()))
-        return self.addresses[:, None] + np.arange(operation.lanes.count) * operation.pitch
+        return np.asarray(self.addresses[:, None] + np.arange(operation.lanes.count) * operation.pitch)
 
     def _find_active(self) -> Array | None:
         operation, mask = self.operation, self.mask

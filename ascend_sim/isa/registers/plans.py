@@ -189,7 +189,7 @@ def _lanes(sides: tuple[Lanes, ...]) -> int:
 
 def _require_ub(recording: Recording) -> None:
     for step in np.flatnonzero(recording.steps["address"] == NOT_IN_UB)[:1]:
-        site = recording.site(step)
+        site = recording.site(int(step))
         why = "a vector function reaches only UB"
         fix = "copy the data to UB first, and check the offset"
         message = f"{site.api} is given an address that is not in UB"

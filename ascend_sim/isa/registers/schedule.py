@@ -129,7 +129,7 @@ def _spans(recording: Recording) -> dict[int, Sequence[int]]:
         else:
             if operation.mask:
                 count = np.minimum(count, _lanes_at_most(recording, chosen, operation.mask.count))
-            low, high = 0, (count - 1) * operation.pitch + size
+            low, high = np.zeros_like(count), (count - 1) * operation.pitch + size
         bounds = steps["address"][chosen] + np.array([low + 0 * count, high + (1 << GRAIN_BITS) - 1 + 0 * count])
         spans |= dict(zip(chosen.tolist(), (bounds.clip(0, 1 << 20) >> GRAIN_BITS).T.tolist(), strict=True))
     return spans
