@@ -130,7 +130,7 @@ def _spans(recording: Recording) -> dict[int, Sequence[int]]:
             if operation.mask:
                 count = np.minimum(count, _lanes_at_most(recording, chosen, operation.mask.count))
             low, high = np.zeros_like(count), (count - 1) * operation.pitch + size
-        bounds = steps["address"][chosen] + np.array([low + 0 * count, high + (1 << GRAIN_BITS) - 1 + 0 * count])
+        bounds = steps["address"][chosen] + np.array([low, high + (1 << GRAIN_BITS) - 1], np.int64)
         spans |= dict(zip(chosen.tolist(), (bounds.clip(0, 1 << 20) >> GRAIN_BITS).T.tolist(), strict=True))
     return spans
 
